@@ -1,0 +1,1 @@
+"""Offline recognition of fingerspelling and hand gestures."""

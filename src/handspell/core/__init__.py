@@ -1,0 +1,24 @@
+"""The types that every other package shares. Positions are in pixels and times in seconds."""
+
+from handspell.core.arrays import Floats, Image, Ints
+from handspell.core.errors import DescriptionError, HandspellError, InputError, ModelError, NetworksError
+from handspell.core.hand import Box, Frame, Hand, Track
+from handspell.core.reading import Reading, Sign, Update
+
+__all__ = [
+    "Box",
+    "DescriptionError",
+    "Floats",
+    "Frame",
+    "Hand",
+    "HandspellError",
+    "Image",
+    "InputError",
+    "Ints",
+    "ModelError",
+    "NetworksError",
+    "Reading",
+    "Sign",
+    "Track",
+    "Update",
+]

@@ -1,0 +1,101 @@
+"""Pictures, and the hands found in them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from handspell.core.arrays import Floats, Image, Ints
+from handspell.core.landmarks import bounding_box, mirror
+from handspell.core.pace import LOOKS_PER_SECOND
+
+Box: TypeAlias = tuple[float, float, float, float]
+"""x1, y1, x2, y2."""
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """One picture, and when it was taken."""
+
+    image: Image
+    time: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Hand:
+    """One hand in one picture."""
+
+    points: Floats
+    """(21, 3): x to the right, y down and z away from the camera, all in pixels. z is 0 where it is unknown."""
+    rightness: float = 0.5
+    """The probability that this looks like a right hand in an unmirrored picture; 0.5 where nothing says."""
+    presence: float = 1.0
+    """How sure the landmark network is that this is a hand."""
+    id: int = 0
+    """Stays the same while the hand stays in view."""
+
+    @property
+    def box(self) -> Box:
+        """The smallest upright box around the landmarks."""
+        return bounding_box(self.points)
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """One hand over time. A photo gives a track of length 1."""
+
+    times: Floats
+    """(n,), rising."""
+    points: Floats
+    """(n, 21, 3), as in `Hand`."""
+    rightness: Floats
+    """(n,), as in `Hand`."""
+    partner: Floats | None = None
+    """(n, 21, 3): the other hand, where it is close enough to share a sign, and NaN elsewhere."""
+
+    @classmethod
+    def of(cls, times: Sequence[float], hands: Sequence[Hand], partners: Sequence[Hand | None] = ()) -> Track:
+        """Gather sightings of one hand."""
+        points = np.stack([hand.points for hand in hands])
+        absent = np.full_like(points[0], np.nan)
+        partner = np.stack([each.points if each else absent for each in partners]) if any(partners) else None
+        return cls(np.array(times, dtype=float), points, np.array([hand.rightness for hand in hands]), partner)
+
+    @classmethod
+    def of_poses(cls, points: Floats, partner: Floats | None = None) -> Track:
+        """Unrelated right hands, to be treated one by one."""
+        return cls(np.zeros(len(points)), points, np.ones(len(points)), partner)
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+    def __getitem__(self, frames: slice | Ints) -> Track:
+        partner = None if self.partner is None else self.partner[frames]
+        return Track(self.times[frames], self.points[frames], self.rightness[frames], partner)
+
+    def mirrored(self) -> Track:
+        """The same track, made by the other hand."""
+        partner = None if self.partner is None else mirror(self.partner)
+        return Track(self.times, mirror(self.points), 1 - self.rightness, partner)
+
+    def right_handed(self) -> Track:
+        """The track as a right hand would have made it."""
+        return self.mirrored() if self.rightness.mean() < 0.5 else self
+
+    def at(self, times: Floats) -> Track:
+        """The track at other times, interpolated, which also bridges frames where the hand was lost."""
+        position = np.interp(times, self.times, np.arange(len(self)))
+        before = position.astype(int)
+        after = np.minimum(before + 1, len(self) - 1)
+        share = (position - before)[:, None, None]
+        points = self.points[before] * (1 - share) + self.points[after] * share
+        nearest = self[position.round().astype(int)]
+        return Track(times, points, nearest.rightness, nearest.partner)
+
+    def evenly(self) -> Track:
+        """The track at the steady rate that recognition works at."""
+        count = int((self.times[-1] - self.times[0]) * LOOKS_PER_SECOND + 1e-6) + 1
+        return self.at(self.times[0] + np.arange(count) / LOOKS_PER_SECOND)

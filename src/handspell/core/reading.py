@@ -1,0 +1,43 @@
+"""What recognition returns."""
+
+from dataclasses import dataclass
+
+from handspell.core.hand import Box, Hand
+
+
+@dataclass(frozen=True)
+class Sign:
+    """One sign, made by one hand. In a photo, `start` and `end` are both 0."""
+
+    label: str | None
+    """None for a hand that makes no known sign."""
+    score: float
+    """From 0 to 1: how sure the model is of the label or, without one, that the sign is unknown."""
+    hand: int
+    """The id of the hand that made it."""
+    box: Box
+    start: float
+    end: float
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Everything recognised in one input. `signs` is in order of time, and empty where there is no hand."""
+
+    source: str
+    text: str
+    signs: tuple[Sign, ...]
+
+
+@dataclass(frozen=True)
+class Update:
+    """The state of a stream after one more frame."""
+
+    time: float
+    hands: tuple[Hand, ...]
+    candidates: dict[int, tuple[tuple[str, float], ...]]
+    """For each hand's id, the likeliest labels with their probabilities, best first; empty for no known sign."""
+    finished: tuple[Sign, ...]
+    """Signs that this frame completed."""
+    text: str
+    """The text so far."""

@@ -1,0 +1,139 @@
+"""Following hands through a stream of frames, running the networks only where the picture has changed."""
+
+import itertools
+import math
+from dataclasses import dataclass, field, replace
+
+import cv2
+import numpy as np
+
+from handspell.core import Floats, Frame, Hand, Image
+from handspell.core.landmarks import spread
+from handspell.hands.finder import CLOSE, FAR, MIDDLE, MOST_HANDS, NEAR, PRESENT, Finder, same_hand
+from handspell.hands.palms import View
+from handspell.hands.regions import Region
+
+DROPOUT = 0.5
+"""Seconds for which a lost hand keeps its id."""
+
+_REFRESH = 0.3  # Seconds after which even an unchanged hand is read again.
+_SEARCH_EVERY = 0.6  # Seconds between searches for a further hand.
+_SEARCH_AGAIN = 3.0  # Seconds after which even an unchanged picture is searched again.
+_CHANGED = 14  # Grey levels, in a thumbnail whose averaging has removed the sensor's noise.
+_VIEWS = (NEAR, FAR, NEAR, CLOSE, NEAR, MIDDLE)
+
+
+@dataclass
+class _Followed:
+    hand: Hand
+    found: float
+    seen: float
+    read: float
+    region: Region
+    thumbnail: Image
+    velocity: Floats = field(default_factory=lambda: np.zeros(2))
+
+
+class Tracker:
+    """Turns the frames of one stream, in order, into hands with stable ids."""
+
+    def __init__(self, finder: Finder) -> None:
+        self._finder = finder
+        self._followed: dict[int, _Followed] = {}
+        self._ids = itertools.count()
+        self._views = itertools.cycle(_VIEWS)
+        self._searched: dict[View, tuple[float, Image]] = {}
+        self._last_search = -math.inf
+        self._last_time = -math.inf
+
+    def track(self, frame: Frame) -> list[Hand]:
+        """The hands in the next frame."""
+        self._followed = {key: each for key, each in self._followed.items() if frame.time - each.seen <= DROPOUT}
+        expected = [each for each in self._followed.values() if each.seen == self._last_time]
+        hands: list[Hand] = []
+        for followed in expected:
+            hand = self._follow(followed, frame)
+            if hand and any(same_hand(hand, other) for other in hands):
+                del self._followed[hand.id]  # Two tracks have run onto one hand; the older keeps it.
+            elif hand:
+                hands.append(hand)
+        missing = len(hands) < len(self._followed)
+        due = missing or not hands or frame.time - self._last_search >= _SEARCH_EVERY
+        if due and len(hands) < MOST_HANDS:
+            hands += [self._adopt(hand, frame) for hand in self._search(frame, hands)]
+        self._last_time = frame.time
+        return hands
+
+    def _follow(self, followed: _Followed, frame: Frame) -> Hand | None:
+        fresh = frame.time - followed.read < _REFRESH
+        if fresh and not _changed(_thumbnail(frame.image, followed.region), followed.thumbnail):
+            followed.seen, followed.velocity = frame.time, np.zeros(2)
+            return followed.hand
+        elapsed = max(frame.time - followed.seen, 1e-3)
+        x, y = 0.7 * followed.velocity * elapsed
+        hand = self._finder.follow(frame.image, replace(followed.region, x=followed.region.x + x, y=followed.region.y + y))
+        if hand.presence < PRESENT:
+            return None
+        now = self._remember(replace(hand, id=followed.hand.id), frame)
+        now.velocity = np.array([now.region.x - followed.region.x, now.region.y - followed.region.y]) / elapsed
+        return now.hand
+
+    def _search(self, frame: Frame, known: list[Hand]) -> list[Hand]:
+        self._last_search = frame.time
+        height, width = frame.image.shape[:2]
+        scene = _scene(frame.image, known)
+        # The first frame has no earlier search to lean on, so it gets every view until a hand shows.
+        for _ in range(1 if self._searched else len(_VIEWS)):
+            lost = [each for each in self._followed.values() if each.seen != frame.time]
+            view = _view_for(lost[0].region, width, height) if lost else next(self._views)
+            when, before = self._searched.get(view, (-math.inf, scene))
+            if not lost and frame.time - when < _SEARCH_AGAIN and not _changed(scene, before):
+                continue
+            self._searched[view] = frame.time, scene
+            if hands := self._finder.search(frame.image, view, known, sure=not lost):
+                return hands
+        return []
+
+    def _adopt(self, hand: Hand, frame: Frame) -> Hand:
+        """Give a newly found hand the id of one lost nearby, or else a new id."""
+        distances = {
+            key: float(np.linalg.norm((hand.points - each.hand.points)[:, :2].mean(axis=0)))
+            for key, each in self._followed.items()
+            if each.seen != frame.time
+        }
+        nearest = min(distances, key=distances.__getitem__, default=None)
+        near = nearest is not None and distances[nearest] < 8 * spread(hand.points)
+        return self._remember(replace(hand, id=nearest if near else next(self._ids)), frame).hand
+
+    def _remember(self, hand: Hand, frame: Frame) -> _Followed:
+        if before := self._followed.get(hand.id):
+            # A hand stays left or right, so the network's slips in single frames are averaged away.
+            weight = max(1 / (1 + (frame.time - before.found) * 10), 0.04)
+            hand = replace(hand, rightness=before.hand.rightness + weight * (hand.rightness - before.hand.rightness))
+        region = Region.around_landmarks(hand.points)
+        found = before.found if before else frame.time
+        followed = _Followed(hand, found, frame.time, frame.time, region, _thumbnail(frame.image, region))
+        self._followed[hand.id] = followed
+        return followed
+
+
+def _view_for(region: Region, width: int, height: int) -> View:
+    """The cheapest view in which a hand of this size is large enough to be found."""
+    share = region.size / math.sqrt(width * height)
+    return CLOSE if share > 1.0 else NEAR if share > 0.35 else MIDDLE if share > 0.22 else FAR
+
+
+def _thumbnail(image: Image, region: Region) -> Image:
+    inner = replace(region, size=0.75 * region.size).cut(image, 64)
+    return cv2.resize(inner, (16, 16), interpolation=cv2.INTER_AREA)  # type: ignore[return-value]
+
+
+def _scene(image: Image, known: list[Hand]) -> Image:
+    """A thumbnail of the whole picture."""
+    coarse = cv2.resize(image, (128, 128), interpolation=cv2.INTER_LINEAR)
+    return cv2.resize(coarse, (32, 32), interpolation=cv2.INTER_AREA)  # type: ignore[return-value]
+
+
+def _changed(now: Image, before: Image) -> bool:
+    # Dim video has less contrast for a movement to show in.
+    return bool(cv2.norm(now, before, cv2.NORM_INF) > _CHANGED * min(1.0, int(now.max()) / 160))

@@ -1,0 +1,1 @@
+"""Decoding photos, videos, cameras and landmark tables."""

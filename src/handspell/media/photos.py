@@ -1,0 +1,85 @@
+"""The one way that photos are decoded."""
+
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import PIL.Image
+import PIL.ImageOps
+
+from handspell.core import Image, InputError
+
+HEIF_SUFFIXES = frozenset({".heic", ".heif", ".hif"})
+PHOTO_SUFFIXES = HEIF_SUFFIXES | {".jpg", ".jpeg", ".jfif", ".png", ".webp", ".bmp", ".tif", ".tiff", ".avif"}
+MAX_PIXELS = 170_000_000
+_FORMATS = ["JPEG", "PNG", "WEBP", "BMP", "TIFF", "AVIF", "GIF"]
+_BACKDROP = (128, 128, 128)
+
+
+@dataclass(frozen=True, eq=False)
+class Photo:
+    """A decoded photo, turned upright."""
+
+    image: Image
+    shrink: float = 1.0
+    """Multiply positions in `image` by this to get positions in the photo at its full size."""
+
+
+def read_photo(path: Path, enough: int | None = None) -> Photo:
+    """Decode a photo. A JPEG is decoded at a fraction of its size if its short side then still has `enough` pixels."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # Pillow warns of odd metadata, and of sizes that MAX_PIXELS allows.
+            picture = _open(path)
+        with picture:
+            width, height = picture.size
+            if width * height > MAX_PIXELS:
+                raise InputError(f"{path}: {width}x{height} is over the limit of {MAX_PIXELS:,} pixels")
+            if enough:
+                picture.draft(None, (enough, enough))
+            shrink = width / picture.width
+            PIL.ImageOps.exif_transpose(picture, in_place=True)
+            return Photo(to_rgb(picture), shrink)
+    except PIL.UnidentifiedImageError as error:
+        raise InputError(f"{path}: not a photo in a known format") from error
+    except PIL.Image.DecompressionBombError as error:
+        raise InputError(f"{path}: over the limit of {MAX_PIXELS:,} pixels") from error
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+        cause = getattr(error, "strerror", None) or f"damaged photo ({' '.join(str(error).split())})"
+        raise InputError(f"{path}: {cause}") from error
+
+
+def _open(path: Path) -> PIL.Image.Image:
+    try:
+        return PIL.Image.open(path, formats=_FORMATS)
+    except PIL.UnidentifiedImageError:
+        import pillow_heif  # Late, because most runs never need it.
+
+        pillow_heif.register_heif_opener()
+        return PIL.Image.open(path, formats=["HEIF"])
+
+
+def to_rgb(picture: PIL.Image.Image) -> Image:
+    """Any of Pillow's modes as 8-bit RGB."""
+    if picture.mode.startswith(("I", "F")):
+        # Pillow would clip deep greys at 255. Scaling by the peak also serves 10- and 12-bit data in 16-bit files.
+        grey = np.nan_to_num(np.asarray(picture, dtype=np.float32)).clip(min=0)
+        picture = PIL.Image.fromarray((grey * (255 / (grey.max() or 1))).round().astype(np.uint8))
+    if picture.has_transparency_data:
+        # Whatever colours lie hidden under transparent pixels must not be seen.
+        backdrop = PIL.Image.new("RGBA", picture.size, _BACKDROP)
+        picture = PIL.Image.alpha_composite(backdrop, picture.convert("RGBA"))
+    return np.asarray(picture if picture.mode == "RGB" else picture.convert("RGB"))
+
+
+def as_image(array: np.ndarray | PIL.Image.Image) -> Image:
+    """Check a caller's picture, which may be grey, RGB or RGBA, and return it as RGB."""
+    if isinstance(array, PIL.Image.Image):
+        return to_rgb(PIL.ImageOps.exif_transpose(array))
+    channels = array.shape[2] if array.ndim == 3 else 1
+    if array.dtype != np.uint8 or array.ndim not in (2, 3) or channels not in (1, 3, 4) or array.size == 0:
+        raise InputError(f"expected a uint8 RGB picture shaped (height, width, 3), got {array.dtype} {array.shape}")
+    if channels == 3:
+        return np.ascontiguousarray(array)
+    return to_rgb(PIL.Image.fromarray(array.reshape(array.shape[:2]) if channels == 1 else array))

@@ -1,0 +1,122 @@
+"""A taught model, and finding one by its name or file."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from handspell.core import Floats, ModelError, Track
+from handspell.methods.interface import Classifier, find_method
+from handspell.methods.manifest import Manifest, SignEntry, Source
+from handspell.methods.movements import movement_features
+from handspell.methods.perceptron import Perceptron
+from handspell.runtime.model_file import read_model_file, write_model_file
+
+SUFFIX = ".handspell"
+BUNDLED = Path(__file__).parent / "bundled"
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Recognises one alphabet or set of gestures."""
+
+    manifest: Manifest
+    classifier: Classifier
+    movements: Perceptron | None = None
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The signs it knows."""
+        return tuple(sign.label for sign in self.manifest.signs)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model file. Any earlier file stays intact until the new one is whole."""
+        arrays = {f"shapes/{name}": array for name, array in self.classifier.arrays().items()}
+        if self.movements:
+            arrays |= {f"movements/{name}": array for name, array in self.movements.arrays().items()}
+        write_model_file(Path(path), asdict(self.manifest), arrays)
+
+    def shape_probabilities(self, track: Track) -> tuple[Floats, Floats]:
+        """(frames, shapes + 1) probabilities, the last for none; and for each frame, that of a right hand.
+
+        This is the one place where left hands and mirrored video are dealt with: the track is scored as it is and
+        mirrored, and the two are weighed by how likely each hand is.
+        """
+        as_right, as_left = self._both_ways(track, self.classifier.log_probabilities)
+        prior = track.rightness.clip(0.002, 0.998)
+        right, left = prior * _known(as_right), (1 - prior) * _known(as_left)
+        rightness = right / (right + left)
+        return as_left + rightness[:, None] * (as_right - as_left), rightness
+
+    def probabilities(self, track: Track) -> tuple[Floats, Floats]:
+        """For each frame of an evenly timed track, the probabilities of the shapes and of the movements, then none."""
+        shapes, rightness = self.shape_probabilities(track)
+        if not (network := self.movements):
+            return shapes, np.ones((len(track), 1))
+        as_right, as_left = self._both_ways(track, lambda t: network.log_probabilities(movement_features(t.points)))
+        return shapes, as_left + rightness[:, None] * (as_right - as_left)
+
+    def right_hand_odds(self, track: Track) -> float:
+        """The log odds, from its shapes alone, that a track shows a right hand."""
+        as_right, as_left = self._both_ways(track, self.classifier.log_probabilities)
+        return float(np.log(_known(as_right) / _known(as_left)).mean())
+
+    @staticmethod
+    def _both_ways(track: Track, score: Callable[[Track], Floats]) -> tuple[Floats, Floats]:
+        return np.exp(score(track), dtype=float), np.exp(score(track.mirrored()), dtype=float)
+
+
+def _known(shapes: Floats) -> Floats:
+    # The floor keeps one doubtful frame from overruling what the landmark network says of the hand.
+    return 1.02 - shapes[:, -1]
+
+
+def bundled_names() -> list[str]:
+    """The names of the models that come with handspell."""
+    return sorted(path.stem for path in BUNDLED.glob(f"*{SUFFIX}"))
+
+
+def load_model(name: str | os.PathLike[str]) -> Model:
+    """A bundled model by its name, or a model file. To open a file that has a bundled name, write ./name."""
+    bundled = isinstance(name, str) and name.casefold() in bundled_names()
+    path = BUNDLED / f"{str(name).casefold()}{SUFFIX}" if bundled else Path(name)
+    if not path.is_file():
+        raise ModelError(f"{name}: no such model file; the bundled models are {', '.join(bundled_names())}")
+    if path.suffix.lower() == ".toml":
+        raise ModelError(f"{path}: this is a description; make a model of it with `handspell teach`")
+    fields, arrays = read_model_file(path)
+    try:
+        return _assemble(fields, arrays)
+    except ModelError as error:
+        raise ModelError(f"{path}: {error}, or upgrade handspell") from error
+    except (KeyError, TypeError, ValueError, IndexError) as error:
+        raise ModelError(f"{path}: damaged; its parts do not fit together") from error
+
+
+def _assemble(fields: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
+    def part(prefix: str) -> dict[str, np.ndarray]:
+        return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
+
+    nested = {
+        "signs": tuple(SignEntry(**sign) for sign in fields["signs"]),
+        "sources": tuple(Source(**source) for source in fields["sources"]),
+        "shapes": tuple(fields["shapes"]),
+        "movements": tuple(fields["movements"]),
+    }
+    manifest = Manifest(**(fields | nested))
+    movements = Perceptron.from_arrays(part("movements/")) if manifest.movements else None
+    model = Model(manifest, find_method(manifest.method).from_arrays(part("shapes/")), movements)
+    # One trial here turns any mismatch into a message now, rather than a crash in the middle of a video.
+    shapes, moves = model.probabilities(Track.of_poses(np.arange(126.0).reshape(2, 21, 3)))
+    fits = shapes.shape[1] == len(manifest.shapes) + 1 and moves.shape[1] == len(manifest.movements) + 1
+    for sign in manifest.signs:
+        fits &= all(index in range(len(manifest.shapes)) for index in (sign.start, sign.stroke, sign.end))
+        fits &= sign.movement is None or sign.movement in range(len(manifest.movements))
+    if not (fits and manifest.signs and np.isfinite(shapes).all()):
+        raise ValueError("the manifest does not match the arrays")
+    return model

@@ -1,0 +1,15 @@
+"""Descriptions of signs: what may be said, and reading it from TOML."""
+
+from handspell.notation.description import Description, Form, Posture, Step, Thumb
+from handspell.notation.parsing import bundled_description, load_description, parse_description
+
+__all__ = [
+    "Description",
+    "Form",
+    "Posture",
+    "Step",
+    "Thumb",
+    "bundled_description",
+    "load_description",
+    "parse_description",
+]

@@ -1,0 +1,1 @@
+"""Running networks, fetching them, and the model file."""

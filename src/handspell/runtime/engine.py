@@ -1,0 +1,127 @@
+"""Running networks on OpenVINO. This is the only module that imports it."""
+
+import functools
+import hashlib
+import io
+import os
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from handspell.core import Floats, HandspellError, Image, NetworksError
+from handspell.core.files import replacing
+from handspell.runtime.networks import cache_folder
+
+# Raise this when `_prepare` changes, so that networks compiled by older code are not used.
+_RECIPE = 1
+
+
+def cores() -> int:
+    """How many processors this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@functools.cache
+def _openvino() -> ModuleType:
+    # Importing OpenVINO reports the import to Intel unless its telemetry package cannot be imported.
+    sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
+    import openvino
+
+    module: ModuleType = openvino
+    return module
+
+
+@functools.cache
+def _core() -> Any:
+    return _openvino().Core()
+
+
+def precision() -> str:
+    """bf16 where the CPU has it and f32 otherwise, unless HANDSPELL_PRECISION=f32 asks for full precision."""
+    asked = os.environ.get("HANDSPELL_PRECISION", "").lower()
+    if asked not in ("", "f32"):
+        raise HandspellError(f"HANDSPELL_PRECISION is {asked!r}; set it to f32 or leave it unset")
+    return asked or ("bf16" if "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES") else "f32")
+
+
+class Network:
+    """A network that takes one RGB picture. It is compiled on first use, and any thread may call it.
+
+    `workers` is how many threads will call it at once; the cores are shared out among them.
+    `any_size` lets a fully convolutional detector take pictures of other sizes than it was saved for.
+    """
+
+    def __init__(self, path: Path, workers: int = 1, any_size: bool = False) -> None:
+        self._path = path
+        self._workers = workers
+        self._any_size = any_size
+        self._compiled: Any = None
+        self._compiling = threading.Lock()
+        self._local = threading.local()
+
+    def __call__(self, image: Image) -> list[Floats]:
+        """Run the network, and return its outputs without their batch axis."""
+        request = getattr(self._local, "request", None)
+        if request is None:
+            request = self._local.request = self.compile().create_infer_request()
+        outputs = request.infer([image[np.newaxis]], share_inputs=True)
+        return [output[0] for output in outputs.to_tuple()]
+
+    def compile(self) -> Any:
+        """Get the network ready now, rather than at its first call."""
+        with self._compiling:
+            if self._compiled is None:
+                self._compiled = self._load()
+        return self._compiled
+
+    def _load(self) -> Any:
+        settings = {
+            "INFERENCE_PRECISION_HINT": precision(),
+            "NUM_STREAMS": self._workers,
+            # These networks are too small to gain from more than four threads a call.
+            "INFERENCE_NUM_THREADS": min(cores(), 4 * self._workers),
+            "ENABLE_CPU_PINNING": False,
+        }
+        file = self._path.stat()
+        machine = _core().get_property("CPU", "FULL_DEVICE_NAME"), _openvino().get_version()
+        identity = (_RECIPE, str(self._path), file.st_size, file.st_mtime_ns, self._any_size, settings, machine)
+        cached = cache_folder() / "compiled" / f"{hashlib.sha256(repr(identity).encode()).hexdigest()[:24]}.blob"
+        with suppress(OSError, RuntimeError):
+            return _core().import_model(cached.read_bytes(), "CPU", settings)
+        compiled = _core().compile_model(self._prepare(), "CPU", settings)
+        blob = io.BytesIO()
+        compiled.export_model(blob)
+        # A cache that cannot be written costs only time.
+        with suppress(OSError), replacing(cached) as temporary:
+            temporary.write_bytes(blob.getbuffer())
+        return compiled
+
+    def _prepare(self) -> Any:
+        openvino = _openvino()
+        try:
+            model = _core().read_model(self._path)
+        except RuntimeError as error:
+            raise NetworksError(f"{self._path} is damaged; delete it and fetch it again") from error
+        if self._any_size:
+            _free_size(model, openvino.opset13.constant)
+        steps = openvino.preprocess.PrePostProcessor(model)
+        steps.input().tensor().set_element_type(openvino.Type.u8)
+        steps.input().preprocess().convert_element_type(openvino.Type.f32).scale(255.0)
+        return steps.build()
+
+
+def _free_size(model: Any, constant: Callable[[Any], Any]) -> None:
+    """Replace the sizes that a detector has baked into its upsampling and its flattened outputs."""
+    for node in model.get_ordered_ops():
+        if node.get_type_name() == "Interpolate":
+            node.input(1).replace_source_output(constant(np.array([2, 2], np.float32)).output(0))
+            node.set_attribute("shape_calculation_mode", "scales")
+        elif node.get_type_name() == "Reshape" and len(shape := node.output(0).get_shape()) == 3:
+            node.input(1).replace_source_output(constant(np.array([1, -1, shape[2]])).output(0))
+    model.reshape([1, -1, -1, 3])

@@ -1,0 +1,1 @@
+"""From scores over time to signs and text."""

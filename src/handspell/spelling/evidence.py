@@ -1,0 +1,106 @@
+"""What each frame of a hand says for each sign. Decoders work from this alone."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from handspell.core import Floats, Ints, Track
+from handspell.core.landmarks import PALM, normalised, palm_length
+from handspell.core.pace import LOOKS_PER_SECOND
+from handspell.methods.model import Model
+
+# A hand is half as likely to be holding a sign when its shape changes this fast (in its own sizes a second),
+# or when it travels this fast (in palms a second).
+_CHANGING = 1.0
+_TRAVELLING = 2.5
+_SHARING = 0.7
+_MOVE_BIAS = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """A model's signs as arrays, with one more at the end: the still sign "unknown"."""
+
+    start: Ints
+    stroke: Ints
+    end: Ints
+    movement: Ints
+    moves: np.ndarray
+
+    @classmethod
+    def of(cls, model: Model) -> Layout:
+        """Index -1 is the column for none, among shapes and among movements."""
+        rows = [(s.start, s.stroke, s.end, -1 if s.movement is None else s.movement) for s in model.manifest.signs]
+        start, stroke, end, movement = np.array([*rows, (-1, -1, -1, -1)]).T
+        return cls(start, stroke, end, movement, movement >= 0)
+
+    @property
+    def unknown(self) -> int:
+        """The index of the sign "unknown"."""
+        return len(self.moves) - 1
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """Probabilities for a run of evenly timed frames of one hand."""
+
+    shapes: Floats
+    """(frames, shapes + 1)."""
+    movements: Floats
+    """(frames, movements + 1)."""
+    steadiness: Floats
+    """(frames,): near 1 for a hand at rest, and near 0 for one on its way."""
+
+    @classmethod
+    def of(cls, model: Model, track: Track) -> Evidence:
+        """Score a track."""
+        shapes, movements = model.probabilities(track)
+        threshold = model.manifest.threshold
+        shapes[:, -1] *= threshold / (1 - threshold)
+        shapes /= shapes.sum(axis=1, keepdims=True)
+        movements[:, :-1] *= _MOVE_BIAS
+        movements /= movements.sum(axis=1, keepdims=True)
+        if len(track) == 1:
+            return cls(shapes, movements, np.ones(1))
+        change = np.sqrt((np.gradient(normalised(track.points), axis=0) ** 2).sum(axis=2).mean(axis=1))
+        travel = np.linalg.norm(np.gradient(track.points[:, PALM, :2].mean(axis=1), axis=0), axis=1)
+        travel /= palm_length(track.points) + 1e-12
+        unrest = LOOKS_PER_SECOND**2 * ((change / _CHANGING) ** 2 + (travel / _TRAVELLING) ** 2)
+        return cls(shapes, movements, 1 / (1 + unrest))
+
+    def __len__(self) -> int:
+        return len(self.shapes)
+
+    def __getitem__(self, frames: slice) -> Evidence:
+        return Evidence(self.shapes[frames], self.movements[frames], self.steadiness[frames])
+
+    def resting(self, frames: np.ndarray) -> Evidence:
+        """The same, but with the marked frames saying only "no known sign"."""
+        shapes, movements, steadiness = self.shapes.copy(), self.movements.copy(), self.steadiness.copy()
+        shapes[frames], movements[frames] = 0, 0
+        shapes[frames, -1] = movements[frames, -1] = steadiness[frames] = 1
+        return Evidence(shapes, movements, steadiness)
+
+    @property
+    def fits(self) -> Floats:
+        """How well each shape fits. Shapes that look alike share their probability, which must not count against them."""
+        fits: Floats = self.shapes / self.shapes.max(axis=1, keepdims=True) ** _SHARING
+        return fits
+
+    def signs(self, layout: Layout) -> Floats:
+        """(frames, signs + 1): the probability that each sign is being made, the shape and the movement together."""
+        joint = self.shapes[:, layout.stroke] * (self.movements[:, layout.movement] + 0.01 * ~layout.moves) + 1e-9
+        probabilities: Floats = joint / joint.sum(axis=1, keepdims=True)
+        return probabilities
+
+
+@dataclass(frozen=True)
+class Segment:
+    """A sign, by its index in the layout, from one frame to another."""
+
+    sign: int
+    first: int
+    last: int
+    score: float
