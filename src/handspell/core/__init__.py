@@ -2,8 +2,8 @@
 
 from handspell.core.arrays import Floats, Image, Ints
 from handspell.core.errors import DescriptionError, HandspellError, InputError, ModelError, NetworksError
-from handspell.core.hand import Box, Frame, Hand, Track
-from handspell.core.reading import Reading, Sign, Update
+from handspell.core.hand import Box, Frame, Hand, Sighting, Track
+from handspell.core.reading import Reading, Sign, Update, Word
 
 __all__ = [
     "Box",
@@ -18,7 +18,9 @@ __all__ = [
     "ModelError",
     "NetworksError",
     "Reading",
+    "Sighting",
     "Sign",
     "Track",
     "Update",
+    "Word",
 ]

@@ -43,6 +43,10 @@ class Hand:
         return bounding_box(self.points)
 
 
+Sighting: TypeAlias = tuple[float, Sequence[Hand]]
+"""A time, and the hands seen then."""
+
+
 @dataclass(frozen=True, eq=False)
 class Track:
     """One hand over time. A photo gives a track of length 1."""

@@ -21,12 +21,26 @@ class Sign:
 
 
 @dataclass(frozen=True)
+class Word:
+    """Letters spelled without a pause, or one gesture."""
+
+    text: str
+    start: float
+    end: float
+
+
+@dataclass(frozen=True)
 class Reading:
     """Everything recognised in one input. `signs` is in order of time, and empty where there is no hand."""
 
     source: str
-    text: str
+    words: tuple[Word, ...]
     signs: tuple[Sign, ...]
+
+    @property
+    def text(self) -> str:
+        """The words, with spaces between them."""
+        return " ".join(word.text for word in self.words)
 
 
 @dataclass(frozen=True)
@@ -37,7 +51,5 @@ class Update:
     hands: tuple[Hand, ...]
     candidates: dict[int, tuple[tuple[str, float], ...]]
     """For each hand's id, the likeliest labels with their probabilities, best first; empty for no known sign."""
-    finished: tuple[Sign, ...]
-    """Signs that this frame completed."""
     text: str
-    """The text so far."""
+    """The text so far. Its last sign or two may still change, as when か goes on to become が."""

@@ -1,6 +1,7 @@
 """Finding the hands in one picture."""
 
 import math
+import threading
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -18,12 +19,13 @@ MOST_HANDS = 4
 PRESENT = 0.5
 """The presence below which a hand that was already found counts as gone."""
 
-CLOSE, NEAR, MIDDLE, FAR = View(64, margin=16), View(128), View(176), View(320)
+CLOSE, NEAR, MIDDLE, FAR = View(64, margin=16), View(128), View(176), View(288)
+_SMALL = View(104)  # For a picture too small to hold a far hand.
 _RETRIES = (View(96, margin=16), MIDDLE, View(112, quarter_turns=1), View(112, quarter_turns=2))
 # Every further try is a further chance to see a hand that is not there, so weak evidence needs a surer landmark net.
 _SURE = 0.9
 _LIKELY_PALM, _POSSIBLE_PALM = 0.55, 0.3
-_RECUT_BEYOND = 0.3
+_RECUT_BEYOND = 0.4
 
 
 class Finder:
@@ -37,7 +39,7 @@ class Finder:
     def find(self, image: Image) -> list[Hand]:
         """The hands in a photo, largest first. Cheap looks come first, and dearer ones only where they are needed."""
         side = math.sqrt(image.shape[0] * image.shape[1])
-        hands = self.search(image, CLOSE if side < 128 else NEAR)
+        hands = self.search(image, CLOSE if side < 112 else _SMALL if side < 240 else NEAR)
         for view in _RETRIES:
             hands = hands or self.search(image, view, sure=True)
         hands = hands or self._fill_frame(image)
@@ -88,3 +90,15 @@ def same_hand(one: Hand, other: Hand) -> bool:
 def _covers(region: Region, hand: Hand) -> bool:
     fitted = Region.around_landmarks(hand.points)
     return math.hypot(region.x - fitted.x, region.y - fitted.y) < 0.2 * max(region.size, fitted.size)
+
+
+_sharing = threading.Lock()
+_finders: dict[int, Finder] = {}
+
+
+def shared_finder(workers: int) -> Finder:
+    """The process's one finder for that many threads, so that the networks are compiled once."""
+    with _sharing:
+        if workers not in _finders:
+            _finders[workers] = Finder(workers)
+        return _finders[workers]

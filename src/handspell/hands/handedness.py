@@ -1,10 +1,12 @@
 """Telling left hands from right ones where the landmark network has not said, as in a landmark table."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from handspell.core import Floats
+from handspell.core import Floats, Sighting, Track
 from handspell.core.landmarks import PALM, spread
 
 
@@ -29,3 +31,37 @@ def pooled_rightness(odds: Sequence[float]) -> Floats:
         rightness: Floats = share * ratios / (share * ratios + 1 - share)
         share = (rightness.sum() + 0.5) / (len(ratios) + 1)
     return rightness
+
+
+def settle_handedness(
+    clips: Sequence[tuple[str, Sequence[Sighting]]], odds_from_shape: Callable[[Track], float] | None = None
+) -> list[Sequence[Sighting]]:
+    """The sightings of each (signer, sightings) clip, with a side given to every hand that had none."""
+    odds: dict[str, dict[tuple[int, int], float]] = defaultdict(dict)
+    for number, (signer, sightings) in enumerate(clips):
+        unsided: dict[int, list[Floats]] = defaultdict(list)
+        for _, hands in sightings:
+            for hand in hands:
+                if hand.rightness == 0.5:
+                    unsided[hand.id].append(hand.points)
+        for key, frames in unsided.items():
+            points = np.stack(frames[:: len(frames) // 12 + 1])
+            depth = rightness_from_depth(points).mean()
+            shape = odds_from_shape(Track.of_poses(points)) if odds_from_shape else 0.0
+            # The two hands of one clip are on different sides, so neither says anything of the signer's habit.
+            odds[signer if len(unsided) == 1 else f"{number}/{key}"][number, key] = np.log(depth / (1 - depth)) + shape
+    sides = {
+        hand: float(rightness)
+        for group in odds.values()
+        for hand, rightness in zip(group, pooled_rightness(list(group.values())), strict=True)
+    }
+    changed = {number for number, _ in sides}
+    return [
+        [
+            (time, [replace(h, rightness=sides.get((number, h.id), h.rightness)) for h in hands])
+            for time, hands in sightings
+        ]
+        if number in changed
+        else sightings
+        for number, (_, sightings) in enumerate(clips)
+    ]

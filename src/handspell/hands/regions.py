@@ -26,10 +26,10 @@ class Region:
 
     @classmethod
     def around_palm(cls, centre: Floats, size: float, pointing: Floats) -> Region:
-        """Where the whole hand lies, given its palm. The proportions are those the landmark network expects."""
+        """Where the whole hand lies, given its palm. On average this is what `around_landmarks` will give."""
         angle = math.atan2(pointing[0], -pointing[1])
-        x, y = centre[0] + 0.5 * size * math.sin(angle), centre[1] - 0.5 * size * math.cos(angle)
-        return cls(float(x), float(y), 2.6 * size, angle)
+        x, y = centre[0] + 0.36 * size * math.sin(angle), centre[1] - 0.36 * size * math.cos(angle)
+        return cls(float(x), float(y), 2.72 * size, angle)
 
     @classmethod
     def around_landmarks(cls, points: Floats) -> Region:

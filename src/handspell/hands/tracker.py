@@ -9,18 +9,20 @@ import numpy as np
 
 from handspell.core import Floats, Frame, Hand, Image
 from handspell.core.landmarks import spread
+from handspell.core.pace import LOOKS_PER_SECOND, Pace
 from handspell.hands.finder import CLOSE, FAR, MIDDLE, MOST_HANDS, NEAR, PRESENT, Finder, same_hand
 from handspell.hands.palms import View
 from handspell.hands.regions import Region
+from handspell.hands.roles import hangs
 
 DROPOUT = 0.5
 """Seconds for which a lost hand keeps its id."""
 
-_REFRESH = 0.3  # Seconds after which even an unchanged hand is read again.
-_SEARCH_EVERY = 0.6  # Seconds between searches for a further hand.
+_REFRESH = 0.39  # Seconds after which even an unchanged hand is read again.
+_SEARCH_EVERY = (0.12, 0.59, 1.5)  # Seconds between searches, with no hand in view, with one, and with more.
 _SEARCH_AGAIN = 3.0  # Seconds after which even an unchanged picture is searched again.
 _CHANGED = 14  # Grey levels, in a thumbnail whose averaging has removed the sensor's noise.
-_VIEWS = (NEAR, FAR, NEAR, CLOSE, NEAR, MIDDLE)
+_VIEWS = (None, FAR, None, CLOSE, None, NEAR, None)  # In turn; None is whichever suited the last hand found.
 
 
 @dataclass
@@ -42,56 +44,66 @@ class Tracker:
         self._followed: dict[int, _Followed] = {}
         self._ids = itertools.count()
         self._views = itertools.cycle(_VIEWS)
+        self._usual_view = NEAR
         self._searched: dict[View, tuple[float, Image]] = {}
         self._last_search = -math.inf
         self._last_time = -math.inf
+        self._pace = Pace(LOOKS_PER_SECOND)
 
-    def track(self, frame: Frame) -> list[Hand]:
-        """The hands in the next frame."""
+    def track(self, frame: Frame) -> list[Hand] | None:
+        """The hands in the next frame, or None if it comes too soon after the last to be worth a look."""
+        if not self._pace.due(frame.time):
+            return None
         self._followed = {key: each for key, each in self._followed.items() if frame.time - each.seen <= DROPOUT}
         expected = [each for each in self._followed.values() if each.seen == self._last_time]
+        signing = any(not hangs(each.hand) for each in expected)
         hands: list[Hand] = []
         for followed in expected:
-            hand = self._follow(followed, frame)
+            # A hand that hangs while another is up is resting, and is visited less often.
+            hand = self._follow(followed, frame, idle=signing and hangs(followed.hand))
             if hand and any(same_hand(hand, other) for other in hands):
                 del self._followed[hand.id]  # Two tracks have run onto one hand; the older keeps it.
             elif hand:
                 hands.append(hand)
-        missing = len(hands) < len(self._followed)
-        due = missing or not hands or frame.time - self._last_search >= _SEARCH_EVERY
-        if due and len(hands) < MOST_HANDS:
+        if len(hands) < MOST_HANDS:
             hands += [self._adopt(hand, frame) for hand in self._search(frame, hands)]
         self._last_time = frame.time
         return hands
 
-    def _follow(self, followed: _Followed, frame: Frame) -> Hand | None:
-        fresh = frame.time - followed.read < _REFRESH
-        if fresh and not _changed(_thumbnail(frame.image, followed.region), followed.thumbnail):
+    def _follow(self, followed: _Followed, frame: Frame, idle: bool) -> Hand | None:
+        patience = 3 if idle else 1
+        if frame.time - followed.read < _REFRESH * patience and not _changed(
+            _thumbnail(frame.image, followed.region), followed.thumbnail, patience
+        ):
             followed.seen, followed.velocity = frame.time, np.zeros(2)
             return followed.hand
-        elapsed = max(frame.time - followed.seen, 1e-3)
+        region, elapsed = followed.region, max(frame.time - followed.seen, 1e-3)
         x, y = 0.7 * followed.velocity * elapsed
-        hand = self._finder.follow(frame.image, replace(followed.region, x=followed.region.x + x, y=followed.region.y + y))
+        hand = self._finder.follow(frame.image, replace(region, x=region.x + x, y=region.y + y))
         if hand.presence < PRESENT:
             return None
         now = self._remember(replace(hand, id=followed.hand.id), frame)
-        now.velocity = np.array([now.region.x - followed.region.x, now.region.y - followed.region.y]) / elapsed
+        now.velocity = np.array([now.region.x - region.x, now.region.y - region.y]) / elapsed
         return now.hand
 
     def _search(self, frame: Frame, known: list[Hand]) -> list[Hand]:
+        """Look for a hand that was just lost, or, every so often, for a new one."""
+        side = math.sqrt(frame.image.shape[0] * frame.image.shape[1])
+        lost = [each for each in self._followed.values() if each.seen != frame.time]
+        if lost and (not known or lost[0].seen == self._last_time):
+            return self._finder.search(frame.image, _view_for(lost[0].region, side), known)
+        if frame.time - self._last_search < _SEARCH_EVERY[min(len(known), 2)]:
+            return []
         self._last_search = frame.time
-        height, width = frame.image.shape[:2]
-        scene = _scene(frame.image, known)
+        scene = _scene(frame.image)
         # The first frame has no earlier search to lean on, so it gets every view until a hand shows.
-        for _ in range(1 if self._searched else len(_VIEWS)):
-            lost = [each for each in self._followed.values() if each.seen != frame.time]
-            view = _view_for(lost[0].region, width, height) if lost else next(self._views)
+        for view in [next(self._views) or self._usual_view] if self._searched else (NEAR, FAR, CLOSE, MIDDLE):
             when, before = self._searched.get(view, (-math.inf, scene))
-            if not lost and frame.time - when < _SEARCH_AGAIN and not _changed(scene, before):
-                continue
-            self._searched[view] = frame.time, scene
-            if hands := self._finder.search(frame.image, view, known, sure=not lost):
-                return hands
+            if frame.time - when >= _SEARCH_AGAIN or _changed(scene, before):
+                self._searched[view] = frame.time, scene
+                if hands := self._finder.search(frame.image, view, known, sure=True):
+                    self._usual_view = _view_for(Region.around_landmarks(hands[0].points), side)
+                    return hands
         return []
 
     def _adopt(self, hand: Hand, frame: Frame) -> Hand:
@@ -117,10 +129,10 @@ class Tracker:
         return followed
 
 
-def _view_for(region: Region, width: int, height: int) -> View:
+def _view_for(region: Region, side: float) -> View:
     """The cheapest view in which a hand of this size is large enough to be found."""
-    share = region.size / math.sqrt(width * height)
-    return CLOSE if share > 1.0 else NEAR if share > 0.35 else MIDDLE if share > 0.22 else FAR
+    share = region.size / side
+    return CLOSE if share > 1.0 else NEAR if share > 0.3 else MIDDLE if share > 0.18 else FAR
 
 
 def _thumbnail(image: Image, region: Region) -> Image:
@@ -128,12 +140,12 @@ def _thumbnail(image: Image, region: Region) -> Image:
     return cv2.resize(inner, (16, 16), interpolation=cv2.INTER_AREA)  # type: ignore[return-value]
 
 
-def _scene(image: Image, known: list[Hand]) -> Image:
+def _scene(image: Image) -> Image:
     """A thumbnail of the whole picture."""
     coarse = cv2.resize(image, (128, 128), interpolation=cv2.INTER_LINEAR)
     return cv2.resize(coarse, (32, 32), interpolation=cv2.INTER_AREA)  # type: ignore[return-value]
 
 
-def _changed(now: Image, before: Image) -> bool:
+def _changed(now: Image, before: Image, patience: int = 1) -> bool:
     # Dim video has less contrast for a movement to show in.
-    return bool(cv2.norm(now, before, cv2.NORM_INF) > _CHANGED * min(1.0, int(now.max()) / 160))
+    return bool(cv2.norm(now, before, cv2.NORM_INF) > patience * _CHANGED * min(1.0, int(now.max()) / 160))

@@ -25,9 +25,7 @@ class Video:
         self._path = path
         try:
             # A file may name others to play (a playlist does), but it must never send FFmpeg to the network.
-            self._container = av.open(
-                f"file:{path}", options={"protocol_whitelist": "file"}, metadata_errors="replace"
-            )
+            self._container = av.open(f"file:{path}", options={"protocol_whitelist": "file"}, metadata_errors="replace")
         except av.FFmpegError as error:
             cause = error.strerror if isinstance(error, OSError) else "not a photo or video that can be decoded"
             raise InputError(f"{path}: {cause}") from error

@@ -32,7 +32,9 @@ def hand_features(points: Floats) -> Floats:
     # Which side of the middle finger the index is on tells crossed fingers from parallel ones.
     finger_x, finger_y = x[:, 12:13] - x[:, 9:10], y[:, 12:13] - y[:, 9:10]
     sides = (x[:, 7:9] - x[:, 11:13]) * finger_y - (y[:, 7:9] - y[:, 11:13]) * finger_x
-    return np.hstack([x, y, across[:, :bones] / damped, down[:, :bones] / damped, lengths[:, bones:], np.tanh(2 * sides)])
+    return np.hstack(
+        [x, y, across[:, :bones] / damped, down[:, :bones] / damped, lengths[:, bones:], np.tanh(2 * sides)]
+    )
 
 
 def track_features(track: Track, two_handed: bool) -> Floats:

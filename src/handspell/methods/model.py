@@ -48,8 +48,9 @@ class Model:
         mirrored, and the two are weighed by how likely each hand is.
         """
         as_right, as_left = self._both_ways(track, self.classifier.log_probabilities)
-        prior = track.rightness.clip(0.002, 0.998)
-        right, left = prior * _known(as_right), (1 - prior) * _known(as_left)
+        # The landmark network is right about the hand far more often than its own score claims.
+        prior = track.rightness.clip(0.01, 0.99)
+        right, left = prior**2 * _known(as_right), (1 - prior) ** 2 * _known(as_left)
         rightness = right / (right + left)
         return as_left + rightness[:, None] * (as_right - as_left), rightness
 

@@ -63,7 +63,7 @@ def train(
     # With two classes scikit-learn would build a logistic output; a third that never occurs keeps the softmax.
     outputs = np.arange(max(classes, 3))
     rate = 5e-4 if start else 2e-3
-    network = MLPClassifier(hidden, alpha=0.01, batch_size=256, learning_rate_init=rate, random_state=seed)
+    network = MLPClassifier(hidden, alpha=0.05, batch_size=256, learning_rate_init=rate, random_state=seed)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Got `batch_size`|The number of unique classes")
         # scikit-learn swallows Ctrl-C with this warning, and would carry on to save a half-trained model.

@@ -2,7 +2,6 @@
 
 import re
 import tomllib
-import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeAlias, cast, get_args
 
 from handspell.core import DescriptionError
+from handspell.core.labels import clean_label
 from handspell.notation import values
 from handspell.notation.description import FINGERS, Description, Form, Kind, Posture, Step, Vector
 
@@ -65,7 +65,7 @@ def parse_description(text: str, source: str = "description") -> Description:
             raise ValueError(f"its format is {top['format']!r}, and this handspell reads format {FORMAT}; upgrade")
         if not isinstance(top.get("signs"), dict) or not top["signs"]:
             raise ValueError('it describes no sign; start one with a line such as [signs."A"]')
-        tables = {unicodedata.normalize("NFC", label).strip(): table for label, table in top["signs"].items()}
+        tables = {clean_label(label): table for label, table in top["signs"].items()}
         if "" in tables or len(tables) < len(top["signs"]):
             raise ValueError("every sign needs a name of its own")
         with _at("kind"):
@@ -127,7 +127,7 @@ def _expand(label: str, tables: Table, through: tuple[str, ...]) -> list[Table]:
     bases = [_DEFAULTS]
     if "like" in table:
         with _at("like"):
-            model = unicodedata.normalize("NFC", str(table.pop("like"))).strip()
+            model = clean_label(str(table.pop("like")))
             if model not in tables:
                 raise values.not_one_of(model, tables)
             if model in through or len(through) > 16:

@@ -13,10 +13,14 @@ from handspell.methods.model import Model
 
 # A hand is half as likely to be holding a sign when its shape changes this fast (in its own sizes a second),
 # or when it travels this fast (in palms a second).
-_CHANGING = 1.0
-_TRAVELLING = 2.5
-_SHARING = 0.7
+_CHANGING = 0.65
+_TRAVELLING = 1.6
+_SHARING = 0.9
 _MOVE_BIAS = 1.0
+_OWN_BIAS = 2.0
+_RIVALRY = 0.05
+_RIVALRY2 = 0.1
+_TEMPER = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +65,7 @@ class Evidence:
         shapes[:, -1] *= threshold / (1 - threshold)
         shapes /= shapes.sum(axis=1, keepdims=True)
         movements[:, :-1] *= _MOVE_BIAS
+        movements[:, [s.movement for s in model.manifest.signs if s.start != s.end]] *= _OWN_BIAS
         movements /= movements.sum(axis=1, keepdims=True)
         if len(track) == 1:
             return cls(shapes, movements, np.ones(1))
@@ -83,10 +88,17 @@ class Evidence:
         shapes[frames, -1] = movements[frames, -1] = steadiness[frames] = 1
         return Evidence(shapes, movements, steadiness)
 
-    @property
-    def fits(self) -> Floats:
-        """How well each shape fits. Shapes that look alike share their probability, which must not count against them."""
-        fits: Floats = self.shapes / self.shapes.max(axis=1, keepdims=True) ** _SHARING
+    def fits(self, layout: Layout) -> Floats:
+        """How well each shape fits, from 0 to 1.
+
+        Shapes that look alike share their probability, which must not count against them: の starts as ひ does.
+        So each is compared with the likeliest rival, and still and moving shapes are only weak rivals of each other.
+        """
+        still = np.zeros(self.shapes.shape[1], dtype=bool)
+        still[layout.stroke[~layout.moves]] = True
+        best_still, best_moving = ((self.shapes * kind).max(axis=1, keepdims=True) for kind in (still, ~still))
+        rival = np.where(still, best_still + _RIVALRY * best_moving, best_moving + _RIVALRY2 * best_still)
+        fits: Floats = (self.shapes / (rival + 1e-12) ** _SHARING).clip(max=1) ** _TEMPER
         return fits
 
     def signs(self, layout: Layout) -> Floats:

@@ -10,6 +10,7 @@ from handspell.core.pace import LOOKS_PER_SECOND
 from handspell.methods.model import Model
 from handspell.methods.movements import CONTEXT
 from handspell.spelling.evidence import Evidence, Layout, Segment
+from handspell.spelling.hesitations import Hesitations
 from handspell.spelling.options import Options
 from handspell.spelling.stabiliser import Stabiliser
 from handspell.spelling.viterbi import Viterbi
@@ -29,6 +30,7 @@ class Speller:
         self._decoder = (
             Viterbi(self._layout, options.hold, options.isolated) if viterbi else Stabiliser(self._layout, options.hold)
         )
+        self._hesitations = Hesitations(self._layout.unknown) if model.manifest.kind == "letters" else None
         # Frames are scored only once the frames that they draw on have come.
         self._context = CONTEXT if model.movements else 1
         self._sightings: deque[tuple[float, Hand, Hand | None, bool]] = deque()
@@ -66,13 +68,19 @@ class Speller:
         self._boxes.extend(bounding_box(points) for points in track.points[new])
         self._unknown += float(evidence.shapes[:, -1].sum())
         self._scored = until
-        signs = [self._sign(segment) for segment in self._decoder.push(evidence)]
+        segments = self._decoder.push(evidence)
+        signs = [
+            self._sign(segment) for segment in (self._hesitations.push(segments) if self._hesitations else segments)
+        ]
         self._reported |= bool(signs)
         return signs
 
     def pending(self) -> list[Sign]:
         """The likeliest signs that are not final yet."""
-        return [self._sign(segment) for segment in self._decoder.pending()]
+        segments = self._decoder.pending()
+        return [
+            self._sign(segment) for segment in (self._hesitations.pending(segments) if self._hesitations else segments)
+        ]
 
     def finish(self) -> list[Sign]:
         """The remaining signs of a hand that has gone. A hand that made none is still reported, without a label."""

@@ -51,3 +51,12 @@ def _signing_first(hands: Sequence[Hand], probabilities: Floats) -> list[int]:
     if len(hands) == 1:
         return [0]
     return np.argsort(0.7 * probabilities[:, -1] - prominence(hands), kind="stable").tolist()  # type: ignore[no-any-return]
+
+
+def candidates(model: Model, hands: Sequence[Hand], most: int = 3) -> dict[int, tuple[tuple[str, float], ...]]:
+    """For each hand's id, the still signs that its shape is likeliest to be; none if it makes no known sign."""
+    found: dict[int, tuple[tuple[str, float], ...]] = {}
+    for hand, row in zip(hands, still_probabilities(model, hands) if hands else (), strict=True):
+        best = np.argsort(-row[:-1])[:most] if 1 - row[-1] >= model.manifest.threshold else ()
+        found[hand.id] = tuple((model.manifest.signs[sign].label, float(row[sign])) for sign in best)
+    return found

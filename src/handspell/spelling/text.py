@@ -1,26 +1,28 @@
-"""Joining signs into words and text."""
+"""Joining signs into words."""
 
-from collections.abc import Iterable
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
 
-from handspell.core import Sign
+from handspell.core import Sign, Word
 from handspell.methods.manifest import Manifest
 
 
-def words(signs: Iterable[Sign], kind: str, pause: float) -> list[list[Sign]]:
-    """The labelled signs, which come in order of time, grouped into words."""
-    groups: list[list[Sign]] = []
+def words(signs: Iterable[Sign], manifest: Manifest, pauses: Sequence[float], longest_gap: float) -> list[Word]:
+    """The words that signs in order of time make. A word ends at each of `pauses`, and after `longest_gap` seconds."""
+    found: list[Word] = []
     for sign in signs:
-        if sign.label is not None:
-            if groups and kind == "letters" and sign.start - groups[-1][-1].end < pause:
-                groups[-1].append(sign)
-            else:
-                groups.append([sign])
-    return groups
-
-
-def compose(signs: Iterable[Sign], kind: str, pause: float) -> str:
-    """The text of signs that come in order of time."""
-    return " ".join("".join(sign.label or "" for sign in word) for word in words(signs, kind, pause))
+        if sign.label is None:
+            continue
+        last = found[-1] if found and manifest.kind == "letters" else None
+        if (
+            last
+            and sign.start - last.end < longest_gap
+            and bisect_left(pauses, last.start) == bisect_left(pauses, sign.start)
+        ):
+            found[-1] = Word(last.text + sign.label, last.start, max(last.end, sign.end))
+        else:
+            found.append(Word(sign.label, sign.start, sign.end))
+    return found
 
 
 def without_echoes(signs: Iterable[Sign], manifest: Manifest) -> list[Sign]:

@@ -14,11 +14,21 @@ from handspell.spelling.evidence import Evidence, Layout, Segment
 _LEAD, _STROKE, _TAIL, _GAP, _ENTRY = range(5)
 _FIRST, _LAST, _SUM, _COUNT = range(4)
 
-_GAP_FIT = 0.2  # A frame counts for a sign when it fits better than this.
+_GAP_FIT = 0.25  # A frame counts for a sign when it fits better than this.
 _SHAPE_FLOOR, _MOVEMENT_FLOOR = 0.01, 0.02  # No single frame can rule a sign out.
 _MOVEMENT_WEIGHT = 1.0
 _REPEAT = 2.0  # The further price of making the shape that has just ended again.
-_MOVING = 1.0
+_MOVING = 2.0
+_SGAP = 0.2
+_SBIAS = 0.2
+_CHANGE = 4.0
+_CHANGEFLOOR = 0.05
+_BLUR = 0.5
+_SLIDE = 0.8
+_SLACK = 0.3
+_LEADW = 0.7
+_TAILW = 0.5
+_STILLGAP = 0.3
 _SETTLE = 1.2  # Seconds after which a sign that another has followed is final.
 _NEVER = -1e9
 
@@ -39,6 +49,7 @@ class Viterbi:
         self._pasts.fill(())
         self._opening = 0.0  # The score of there having been no sign so far.
         self._frame = 0
+        self._change = 0.0
         # Row: the state that is reached. Column: the state it is reached from.
         ways = np.full((4, 5, count), _NEVER)
         ways[_LEAD, _LEAD] = ways[_STROKE, [_LEAD, _STROKE]] = ways[_TAIL, [_STROKE, _TAIL]] = 0
@@ -50,8 +61,12 @@ class Viterbi:
     def push(self, evidence: Evidence) -> list[Segment]:
         """Take more frames, and return the signs that have become final."""
         final = []
-        for emission, probabilities in zip(self._emissions(evidence), evidence.signs(self._layout), strict=True):
+        # A new sign needs a change in the hand before it; without one, it is the same sign seen a little differently.
+        changes = _CHANGE * np.log((1 - evidence.steadiness) * evidence.movements[:, -1] + _CHANGEFLOOR)
+        frames = zip(self._emissions(evidence), evidence.signs(self._layout), changes, strict=True)
+        for emission, probabilities, change in frames:
             self._step(emission, probabilities)
+            self._change = change
             final += self._settle()
         return final
 
@@ -69,12 +84,26 @@ class Viterbi:
 
     def _emissions(self, evidence: Evidence) -> Floats:
         layout = self._layout
-        fits = np.log(evidence.fits + _SHAPE_FLOOR)
+        fits = np.log(evidence.fits(layout) + _SHAPE_FLOOR)
         movements = _MOVEMENT_WEIGHT * np.log(evidence.movements + _MOVEMENT_FLOOR)
+        if self._single:
+            movements[:, :-1] += _SBIAS
         held = np.log(evidence.steadiness + 0.02)[:, None] + movements[:, -1:]
-        stroke = fits[:, layout.stroke] + movements[:, layout.movement]
-        gap = np.broadcast_to(np.log(_GAP_FIT) + movements[:, -1:], stroke.shape)
-        return np.stack([fits[:, layout.start] + held, stroke, fits[:, layout.end] + held, gap], axis=1)
+        # A hand that turns as it moves is blurred and seen from all sides, so its shape says less.
+        stroke = (
+            fits[:, layout.stroke] * np.where(layout.start == layout.end, _SLIDE, _BLUR) + movements[:, layout.movement]
+        )
+        lead = np.maximum(fits[:, layout.start], fits[:, layout.stroke] - _SLACK) * np.where(
+            layout.start == layout.end, 1, _LEADW
+        )
+        tail = np.maximum(fits[:, layout.end], fits[:, layout.stroke] - _SLACK) * np.where(
+            layout.start == layout.end, 1, _TAILW
+        )
+        gap = np.broadcast_to(
+            np.log(_SGAP if self._single else _GAP_FIT) - _STILLGAP * evidence.steadiness[:, None] + movements[:, -1:],
+            stroke.shape,
+        )
+        return np.stack([lead + held, stroke, tail + held, gap], axis=1)
 
     def _step(self, emission: Floats, probabilities: Floats) -> None:
         self._prepare_entries()
@@ -100,7 +129,7 @@ class Viterbi:
             best = int(gaps.argmax())
             other = int(np.where(layout.end == layout.end[best], _NEVER, gaps).argmax())
             for before in (other, best):
-                score = gaps[before] - _REPEAT * (layout.start == layout.end[before])
+                score = gaps[before] + self._change - _REPEAT * (layout.start == layout.end[before])
                 better = score > entry
                 entry[better] = score[better]
                 past = np.empty((), dtype=object)

@@ -8,15 +8,16 @@ from handspell.core.landmarks import COUNT, PARENTS
 
 _VIEW_SPREAD = (15.0, 20.0, 13.0)  # Pitch, yaw and roll, in degrees.
 
-# Row j marks the joints from the wrist to j: a joint's error carries on to those beyond it.
+# Row j marks the joints from the wrist to j: most of a joint's error carries on to those beyond it.
 _CHAINS = np.eye(COUNT, dtype=np.float32)
 for _joint in range(1, COUNT):
-    _CHAINS[_joint] += _CHAINS[PARENTS[_joint]] * (PARENTS[_joint] != 0)
+    _CHAINS[_joint] += _CHAINS[PARENTS[_joint]] * (PARENTS[_joint] != 0) * 0.8
 
 
 def random_views(count: int, rng: np.random.Generator, width: float = 1.0) -> Floats:
     """(count, 3, 3) turns: nobody faces the camera squarely, or holds a hand quite as described."""
-    views: Floats = Rotation.from_rotvec(width * rng.normal(0, _VIEW_SPREAD, (count, 3)), degrees=True).as_matrix()
+    angles = rng.normal(0, _VIEW_SPREAD, (count, 3)) * rng.uniform(0.6, 1.5, (count, 1))
+    views: Floats = Rotation.from_rotvec(width * angles, degrees=True).as_matrix()
     return views
 
 

@@ -32,8 +32,8 @@ class Style:
     def random(cls, rng: np.random.Generator) -> Style:
         """Anyone from a quick signer to a slow learner."""
         slowness = rng.uniform()
-        hold, transition, stroke = np.exp(rng.normal(0, 0.2, 3))
-        return cls(hold * 0.2 * 6**slowness, transition * 0.2 * 3.5**slowness, stroke * 0.33 * 2.4**slowness)
+        hold, transition, stroke = np.exp(rng.normal(0, 0.3, 3))
+        return cls(hold * 0.2 * 6**slowness, transition * 0.2 * 3.5**slowness, stroke * 0.17 * 5**slowness)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +65,8 @@ class Signer:
             return float(seconds * np.exp(0.3 * variety * rng.standard_normal()))
 
         def lowered() -> Floats:
+            if rng.uniform() < 0.4 * variety:  # Not every hand comes from below.
+                return rng.normal(0, 1.5, 3)
             return np.array([0, -3.5, 0]) + variety * rng.normal(0, (1.0, 0.7, 1.0))
 
         def travel(time: float, seconds: float, to_pose: Floats, to_place: Floats) -> float:
@@ -76,38 +78,47 @@ class Signer:
             return time + seconds
 
         time, strokes, previous = 0.0, [], None
-        pose.add(0, self._take(Form(RELAXED), variety)[0][0])
+        takes = [self._take(form, variety) for form in forms]
+        ready, kept = rng.uniform(size=2) < 0.5 * variety  # The hand may come already shaped, and leave still shaped.
+        pose.add(0, takes[0][0][0] if ready else self._take(Form(RELAXED), variety)[0][0])
         place.add(0, lowered())
-        for form in forms:
-            poses, places = self._take(form, variety)
+        for form, (poses, places) in zip(forms, takes, strict=True):
             # People start a movement off centre, to leave room for it.
-            home = variety * rng.normal(0, 0.25, 3) - places[-1] * (0.45 + variety * rng.uniform(-0.45, 0.35))
+            home = variety * rng.normal(0, 0.35, 3) - places[-1] * (0.45 + variety * rng.uniform(-0.45, 0.35))
             again = form == previous and not form.steps
             if again or (previous and rng.uniform() < 0.15 * variety):
                 relaxed = self._take(Form(RELAXED), variety)[0][0]
-                time = travel(time, vary(style.transition), relaxed, home + lowered() * (0.2 if again else rng.uniform()))
+                time = travel(
+                    time, vary(style.transition), relaxed, home + lowered() * (0.2 if again else rng.uniform())
+                )
             far = float(np.linalg.norm(home - place.values[-1]))
             time = travel(time, vary(style.transition) * (1 + 0.15 * far), poses[0], home)
             if form.steps:
-                time += vary(style.hold) * (0.4 + variety * rng.uniform(-0.4, 0.4)) * (rng.uniform() > 0.3 * variety)
+                time += vary(style.hold) * (0.4 + variety * rng.uniform(-0.4, 0.4)) * (rng.uniform() > 0.2 * variety)
             start = time
+            # A wrist is quicker than an arm, and a push or pull is slower than a slide.
+            haste = 1 + 0.25 * abs(places[-1, 2]) if form.keeps_posture else 1 - variety * rng.uniform(0, 0.45)
             pose.stay(time)
             place.stay(time)
             for key_pose, key_place in zip(poses[1:], places[1:], strict=True):
-                time += vary(style.stroke) / len(form.steps) ** 0.45
+                time += haste * vary(style.stroke) / len(form.steps) ** 0.3
                 pose.add(time, key_pose)
                 place.add(time, home + key_place)
             stroke_end = time
+            if not form.steps and rng.uniform() < 0.3 * variety:  # Settling into place is no movement.
+                time += vary(style.stroke)
+                place.add(time, home + rng.normal(0, (0.25, 0.3, 0.15)))
             time += vary(style.hold) * (0.55 + variety * rng.uniform(-0.45, 0.45) if form.steps else 1)
             strokes.append((start, stroke_end if form.steps else time))
             pose.stay(time)
             place.stay(time)
             previous = form
-        time = travel(time, 1.6 * vary(style.transition), self._take(Form(RELAXED), variety)[0][0], lowered())
+        last = pose.values[-1] if kept else self._take(Form(RELAXED), variety)[0][0]
+        time = travel(time, 1.6 * vary(style.transition), last, lowered())
 
-        times = np.arange(0, time, 1 / rate)
-        poses = pose.at(times, quaternion=True) + variety * self._drift(times, np.repeat([2.0, 0.016], [25, 4]))
-        places = place.at(times) + variety * self._drift(times, np.full(3, rng.uniform(0.02, 0.13)))
+        times, unrest = np.arange(0, time, 1 / rate), variety * rng.uniform(0.15, 1.2)
+        poses = pose.at(times, quaternion=True) + unrest * self._drift(times, np.repeat([2.0, 0.016], [25, 4]))
+        places = place.at(times) + unrest * self._drift(times, np.full(3, 0.1))
         turns = Rotation.from_quat(poses[:, 25:]).as_matrix()
         return Performance(times, poses[:, :25].reshape(-1, 5, 5), turns, places, np.array(strokes))
 
@@ -133,11 +144,13 @@ class Signer:
 def film(performance: Performance, rng: np.random.Generator) -> Track:
     """The landmarks that a camera and the network would give, for a random hand at a random distance."""
     joints = Skeleton.varied(1, rng).joints(performance.angles) @ performance.turns.transpose(0, 2, 1)
-    distance = float(np.exp(rng.uniform(np.log(5), np.log(17))))
+    distance = float(np.exp(rng.uniform(np.log(5), np.log(20))))
     seen = (joints + performance.places[:, None]) @ camera.random_views(1, rng, 0.45)[0].T
     points = camera.project(seen + rng.normal(0, (0.13 * distance, 0.1 * distance, 0)), distance)
-    # The network's errors come in bursts.
-    noise = rng.uniform(0.002, 0.014) * np.exp(rng.normal(0, 0.6, len(points)))
+    # The network's errors come in bursts, and are worst where the hand is blurred or points at the camera.
+    blur = np.linalg.norm(np.gradient(points[:, 8, :2], axis=0), axis=1).clip(max=1)
+    doubt = 0.045 * blur + 0.02 * performance.turns[:, 2, 1] ** 4
+    noise = (rng.uniform(0.001, 0.01) + rng.uniform() * doubt) * np.exp(rng.normal(0, 0.6, len(points)))
     points = camera.stretch(camera.misplace(points, noise, rng), 1, rng)
     return Track(performance.times, points, np.ones(len(points)))
 

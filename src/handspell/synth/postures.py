@@ -10,40 +10,40 @@ from scipy.spatial.transform import Rotation
 
 from handspell.core import Floats
 from handspell.notation.description import Choice, Posture, T, Thumb, Vector
-from handspell.synth.skeleton import LIFT, LOWER, ROLL, SWING, UPPER, Skeleton, reach
+from handspell.synth.skeleton import BEND, LIFT, LOWER, ROLL, SWING, UPPER, Skeleton, reach
 
-# Each word is a span between two sets of degrees at the knuckle, the middle joint and the last joint.
+# Each word is a span through several sets of degrees at the knuckle, the middle joint and the last joint.
 _BENDS = {
     "straight": ((-3, 2, 0), (16, 6, 4)),
     "cupped": ((10, 14, 8), (30, 28, 14)),
-    "curved": ((18, 48, 28), (50, 58, 32)),
-    "half bent": ((25, 4, 3), (65, 12, 6)),
-    "bent": ((58, 18, 8), (88, 6, 3)),
-    "hooked": ((22, 58, 42), (2, 98, 58)),
+    "curved": ((18, 50, 28), (55, 66, 32)),
+    "half bent": ((25, 4, 3), (65, 14, 6)),
+    "bent": ((55, 24, 8), (95, 4, 3)),
+    "hooked": ((0, 22, 70), (16, 42, 34), (14, 72, 46), (-4, 98, 58)),
     "tightly hooked": ((22, 105, 50), (10, 135, 35)),
     "loosely closed": ((35, 112, 32), (68, 85, 35)),
-    "closed": ((36, 140, 28), (88, 100, 48)),
+    "closed": ((32, 138, 26), (95, 92, 50)),
 }
 _SPACINGS = {
-    "together": ((-4, 0, 2, 5), (0, 0, -2, -3)),
+    "together": ((-6, 1, 3, 6), (3, 0, -2, -4)),
     "natural": ((0, 0, -2, -4), (7, 0, -6, -16)),
-    "spread": ((10, -2, -9, -19), (22, -5, -19, -38)),
-    "crossed": ((-11, 4, 0, 0), (-20, 11, 0, 0)),
+    "spread": ((11, -3, -9, -19), (22, -5, -19, -38)),
+    "crossed": ((-11, 4, 0, 0), (-21, 11, 0, 0)),
 }
 # Swing, lift, roll, bend and tip bend. For a contact this is only where the thumb starts from.
 _THUMBS = {
-    "out": ((36, 14, 5, 2, 2), (66, 4, 5, -6, -26)),
-    "beside": ((14, 12, 5, 22, 10), (28, 6, 5, 22, -12)),
+    "out": ((30, 20, 5, 4, -4), (64, 4, 5, -6, -26)),
+    "beside": ((28, 14, 5, 30, 55), (20, 12, 5, 26, 28), (14, 12, 5, 22, 10), (28, 6, 5, 22, -12)),
     "parallel": ((10, 14, -20, 14, 0), (24, 36, -30, 14, 2)),
     "opposite": ((8, 38, -60, 4, 6), (8, 68, -70, 16, 24)),
     "hooked": ((28, 12, 5, 32, 50), (58, 12, 5, 24, 75)),
-    "folded": ((16, 8, 0, 50, 38), (-2, 22, -10, 34, 42)),
+    "folded": ((16, 8, 0, 50, 38), (0, 26, 10, 44, 34)),
     "across": ((20, 14, -5, 42, 40), (2, 30, -25, 24, 22)),
-    "touching": ((22, 30, -25, 18, 30), (4, 45, -55, 10, 12)),
+    "touching": ((22, 30, -25, 18, 30), (-8, 52, -50, 6, 6)),
     "on": ((14, 22, -15, 16, 4), (6, 30, -30, 10, -10)),
     "under": ((18, 10, 0, 40, 8), (8, 18, -10, 28, 22)),
 }
-_JITTER = np.array([[5, 5, 10, 7, 9], *[[2.2, 5, 4, 5, 5]] * 4])
+_JITTER = np.array([[6, 9, 14, 9, 11], *[[2.4, 6, 5, 6, 6]] * 4])
 _CURLED = ("closed", "loosely closed", "tightly hooked")
 
 
@@ -75,15 +75,20 @@ def sample_poses(posture: Posture, count: int, rng: np.random.Generator, variety
     angles[:, 1, LIFT] += 14 * crossing  # A crossed index passes in front of the middle finger.
     curl = (angles[:, 1:, 3] / 100).clip(0, 1)
     angles[:, 1:, SWING] *= 1 - 0.8 * curl  # Closing fingers come together, and aim at the ball of the thumb.
-    angles[:, 1:, SWING] += dice.normal(1) * 4.5 - 2
     angles[:, 1:, ROLL] = 90 + curl * (0, 4, 7, 10)
     turns = _orientations(posture, dice)
     angles, turns = _spare_the_wrist(angles, turns, dice)
     angles = np.clip(angles + dice.normal(5, 5) * _JITTER, LOWER, UPPER)
 
     ease, jitter = dice.share(), dice.normal(5) * _JITTER[0]
-    placed = {thumb: _place_thumb(angles, thumb, posture, ease, jitter, dice) for ends in posture.thumb for thumb in ends}
-    return Poses(dice.draw(posture.thumb, lambda thumb: placed[thumb].reshape(count, -1)).reshape(-1, 5, 5), turns)
+    placed = {
+        thumb: _place_thumb(angles, thumb, posture, ease, jitter, dice) for ends in posture.thumb for thumb in ends
+    }
+    angles = dice.draw(posture.thumb, lambda thumb: placed[thumb].reshape(count, -1)).reshape(-1, 5, 5)
+    # Behind the hand a tucked thumb is hidden, and the landmark network can only guess where it is.
+    tucked = all(thumb.place in ("across", "folded") for ends in posture.thumb for thumb in ends)
+    angles[:, 0] += tucked * (-turns[:, 2, 2:3]).clip(0, 1) * dice.normal(5) * (14, 10, 10, 10, 10)
+    return Poses(np.clip(angles, LOWER, UPPER), turns)
 
 
 def sample_directions(choice: Choice[Vector], count: int, rng: np.random.Generator, variety: float = 1.0) -> Floats:
@@ -101,7 +106,8 @@ class _Dice:
         return 0.5 + self.variety * self.rng.uniform(-0.5, 0.5, (self.count, 1))
 
     def normal(self, *shape: int) -> Floats:
-        return self.variety * self.rng.standard_normal((self.count, *shape))
+        """Noise with long tails, since some people are far from the middle."""
+        return self.variety * self.rng.standard_t(4, (self.count, *shape))
 
     def draw(self, choice: Choice[T], meaning: Callable[[T], Floats], share: Floats | None = None) -> Floats:
         """For each hand, one of the alternatives, somewhere within its range."""
@@ -115,10 +121,8 @@ class _Dice:
         return _unit(self.draw(choice, np.array))
 
 
-def _between(span: tuple[tuple[int, ...], tuple[int, ...]], share: Floats) -> Floats:
-    low, high = np.array(span, dtype=float)
-    between: Floats = low + share * (high - low)
-    return between
+def _between(span: tuple[tuple[int, ...], ...], share: Floats) -> Floats:
+    return np.hstack([np.interp(share, np.linspace(0, 1, len(span)), angle) for angle in zip(*span, strict=True)])
 
 
 def _unit(vectors: Floats) -> Floats:
@@ -140,12 +144,14 @@ def _orientations(posture: Posture, dice: _Dice) -> Floats:
 
 
 def _spare_the_wrist(angles: Floats, turns: Floats, dice: _Dice) -> tuple[Floats, Floats]:
-    """Few wrists bend far enough to point down, so the knuckles take over part of the angle."""
-    downward = (-turns[:, 1, 1:2]).clip(0, 1)
-    eased = 55 * downward * dice.share() ** 1.5
+    """People aim their fingers, and let the knuckles take over whatever part of the angle strains the wrist."""
+    strain = np.maximum(-turns[:, 1, 1:2], -0.65 * turns[:, 2, 2:3]).clip(0.3, 1)  # Pointing down, or the palm in.
+    eased = 60 * strain * dice.share() ** 1.5 + 5 * dice.normal(1) - 4
+    swung = 6 + 7 * dice.normal(1) + 8 * turns[:, 0, 1:2].clip(0, 1)  # Most when the hand points across the body.
     angles = angles.copy()
-    angles[:, 1:, LIFT] += eased * (angles[:, 1:, 3] < 60)
-    return angles, turns @ Rotation.from_euler("x", -eased, degrees=True).as_matrix()
+    angles[:, 1:, LIFT] += eased * (angles[:, 1:, BEND] < 60)
+    angles[:, 1:, SWING] -= swung
+    return angles, turns @ Rotation.from_euler("xz", -np.hstack([eased, swung]), degrees=True).as_matrix()
 
 
 def _place_thumb(angles: Floats, thumb: Thumb, posture: Posture, ease: Floats, jitter: Floats, dice: _Dice) -> Floats:

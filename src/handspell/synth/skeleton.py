@@ -20,7 +20,7 @@ LOWER = np.array([[-30, -10, -90, -25, -35], *[[-45, -20, 65, -10, -15]] * 4], d
 UPPER = np.array([[80, 75, 40, 75, 90], *[[35, 100, 115, 145, 90]] * 4], dtype=float)
 
 # Where the landmark network puts the joints: medians over the massey and asl-digits photos.
-_BASES = np.array([(0.28, 0.22, 0.12), (0.24, 0.99, 0.02), (0, 1, 0), (-0.21, 0.93, 0.01), (-0.41, 0.8, 0.04)])
+_BASES = np.array([(0.28, 0.22, 0.14), (0.24, 0.99, 0.02), (0, 1, 0), (-0.21, 0.93, 0.01), (-0.41, 0.8, 0.04)])
 _LENGTHS = np.array([(0.41, 0.35, 0.27), (0.4, 0.25, 0.21), (0.43, 0.28, 0.22), (0.4, 0.26, 0.2), (0.31, 0.2, 0.18)])
 
 
@@ -42,8 +42,10 @@ class Skeleton:
     def varied(cls, count: int, rng: np.random.Generator) -> Skeleton:
         """Hands that differ in width, in finger length, and a little in every bone."""
         bases = _BASES + rng.normal(0, 0.018, (count, 5, 3))
-        bases[..., 0] *= rng.normal(1.03, 0.1, (count, 1))
-        return cls(bases, _LENGTHS * rng.normal(1.02, 0.08, (count, 1, 1)) * rng.normal(1, 0.05, (count, 5, 3)))
+        bases[:, 0] += rng.normal(0, 0.035, (count, 3))
+        bases += rng.normal(0, 0.04, (count, 1, 3))  # The network is least sure of the wrist.
+        bases[..., 0] *= rng.normal(1.04, 0.13, (count, 1))
+        return cls(bases, _LENGTHS * rng.normal(1.06, 0.1, (count, 1, 1)) * rng.normal(1, 0.05, (count, 5, 3)))
 
     def joints(self, poses: Floats) -> Floats:
         """(..., 21, 3) joints for (..., 5, 5) poses."""

@@ -28,7 +28,9 @@ ANYTHING = Posture(
     spacing=tuple((spacing, spacing) for spacing in SPACINGS[:3]),
     thumb=tuple((thumb, thumb) for thumb in _ANY_THUMB),
     palm=directions("out or out to left or left to in or in to down or down to out or in to up"),
-    points=directions("up or up or up to out or up to left or out to left or left to down or out to down or up to right"),
+    points=directions(
+        "up or up or up to out or up to left or out to left or left to down or out to down or up to right"
+    ),
 )
 
 
@@ -43,7 +45,8 @@ def photograph(poses: Poses, rng: np.random.Generator) -> Floats:
     turns = (camera.random_views(count, rng) @ poses.turns).astype(np.float32)
     joints = Skeleton.varied(count, rng).joints(poses.angles) @ turns.transpose(0, 2, 1)
     points = camera.project(joints - joints[:, 9:10], rng.uniform(4, 16, count))
-    return camera.stretch(camera.misplace(points, rng.uniform(0.008, 0.04, count), rng), count, rng)
+    errors = rng.uniform(0.008, 0.04, count) * np.where(rng.uniform(size=count) < 0.25, 2.2, 1)
+    return camera.stretch(camera.misplace(points, errors, rng), count, rng)
 
 
 class Strangers:

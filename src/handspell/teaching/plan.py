@@ -38,7 +38,7 @@ class Plan:
         else:
             stroke = self._shape(f"{label} (stroke)", forms, "stroke", (forms, "stroke"))
             end = self._shape(f"{label} (end)", forms, "end", (forms, "end"))
-            movement = self._movement(label, forms)
+            movement = self._movement(label, frozenset(_course(form) for form in forms))
         if movement is not None:
             self.movements[movement].forms.extend(forms)
         self.signs[label] = SignEntry(label, start, stroke, end, movement, 2 if forms[0].other_hand else 1)
@@ -78,7 +78,9 @@ class Plan:
             swapped = Track.of_poses(track.partner[both], track.points[both]).mirrored()
             self.shapes[shape].examples.append(swapped)
 
-    def _shape(self, name: str, forms: tuple[Form, ...], phase: Literal["start", "stroke", "end"], key: Hashable) -> int:
+    def _shape(
+        self, name: str, forms: tuple[Form, ...], phase: Literal["start", "stroke", "end"], key: Hashable
+    ) -> int:
         if key not in self._shape_index:
             self._shape_index[key] = len(self.shapes)
             self.shapes.append(Shape(name, forms, phase))
@@ -89,3 +91,14 @@ class Plan:
             self._movement_index[key] = len(self.movements)
             self.movements.append(Movement(name))
         return self._movement_index[key]
+
+
+def _course(form: Form) -> Hashable:
+    """A movement apart from the fingers that it keeps still, so that one drawn with two fingers is the same as with one."""
+    start = form.start
+    steps = tuple(
+        (step.go, step.reach, step.turn, step.posture.palm, step.posture.points, step.posture.thumb == start.thumb)
+        + tuple(now for now, before in zip(step.posture.fingers, start.fingers, strict=True) if now != before)
+        for step in form.steps
+    )
+    return start.palm, start.points, steps

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from handspell.core import Floats, Ints
 from handspell.methods.features import ONE_HAND, track_features
 from handspell.methods.interface import Lesson, Progress
-from handspell.methods.landmarks.supply import Supply
+from handspell.methods.supply import Supply
 from handspell.methods.perceptron import Perceptron, train
 
 _ROUND = 8192
@@ -26,7 +26,7 @@ def train_shapes(
     lesson: Lesson, settings: Settings, earlier: tuple[Perceptron, tuple[str, ...]] | None, progress: Progress
 ) -> Perceptron:
     """A network with one output for each of the lesson's shapes and a last one for none."""
-    supply = Supply(lesson.shapes, np.random.default_rng(lesson.seed))
+    supply = Supply(lesson.shapes, np.random.default_rng(lesson.seed), pool=int(500 * max(settings.effort, 1) ** 0.5))
 
     def draw() -> tuple[Floats, Ints]:
         hands, targets = supply.draw(_ROUND)

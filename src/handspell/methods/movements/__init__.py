@@ -8,10 +8,10 @@ import numpy as np
 from handspell.core import Floats
 from handspell.core.landmarks import PALM, normalised, palm_length, spread
 
-CONTEXT = 11
+CONTEXT = 14
 """Frames on each side of a moment that its features draw on."""
 
-_OFFSETS = np.array([-11, -8, -6, -4, -2, -1, 1, 2, 4, 6, 8, 11])
+_OFFSETS = np.array([-14, -10, -7, -4, -2, -1, 1, 2, 4, 7, 10, 14])
 _DRAWING_TIPS = [4, 8, 20]
 
 

@@ -66,16 +66,23 @@ def train_movements(movements: Sequence[Movement], effort: float, seed: int, pro
 def _performed(signer: Signer, movements: Sequence[Movement], rng: np.random.Generator) -> list[tuple[Floats, Ints]]:
     none = len(movements) - 1
     described = [target for target in range(none) if movements[target].forms] or [none]
-    targets = [none if rng.uniform() < 0.35 else described[rng.integers(len(described))] for _ in range(rng.integers(2, 12))]
+    targets = [
+        none if rng.uniform() < 0.35 else described[rng.integers(len(described))] for _ in range(rng.integers(1, 9))
+    ]
     choices = [movements[target].forms or [Form(ANYTHING)] for target in targets]
-    performance = signer.perform([forms[rng.integers(len(forms))] for forms in choices], Style.random(rng))
+    forms = [each[rng.integers(len(each))] for each in choices]
+    performance = signer.perform(forms, Style.random(rng))
     track = film(performance, rng)
     labels = np.full(len(track), none)
     for target, stroke in zip(targets, performance.strokes, strict=True):
         labels[_during(track.times, *stroke)] = target
-    # Recordings start and stop anywhere outside a movement, and hands leave the picture.
-    idle = np.flatnonzero(labels == none)
-    cuts = sorted({rng.integers(6), len(track) - rng.integers(6), *rng.choice(idle, len(targets) // 4)})
+    # Recordings start and stop anywhere, and hands leave the picture.
+    cuts = sorted({rng.integers(4), len(track) - rng.integers(4), *rng.integers(len(track), size=len(forms) // 2)})
+    for form, (start, end) in zip(forms, performance.strokes, strict=True):
+        # A plain slide that is not seen from rest to rest may be only the hand's coming or going.
+        hidden = [cut for cut in cuts if start - 0.04 < cut / LOOKS_PER_SECOND < end]
+        if hidden and len(form.steps) == 1 and form.keeps_posture:
+            labels[_during(track.times, start, end)] = none
     pieces = [slice(start, end) for start, end in zip(cuts, cuts[1:], strict=False) if end - start > 3]  # noqa: RUF007
     return [(movement_features(track.points[piece]), labels[piece]) for piece in pieces]
 

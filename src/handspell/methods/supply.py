@@ -12,20 +12,20 @@ from handspell.synth.postures import Poses, sample_poses
 from handspell.synth.stills import Strangers, joined, photograph
 from handspell.synth.takes import sample_takes
 
-_POOL = 500
-_STRANGERS = 0.2
+_STRANGERS = 0.12
 _RECORDED = 0.5  # The share of a shape's hands that come from its examples, where it is also described.
 
 
 class Supply:
     """Draws equal numbers of each shape, from its description and its examples, and hands that make none."""
 
-    def __init__(self, shapes: Sequence[Shape], rng: np.random.Generator) -> None:
+    def __init__(self, shapes: Sequence[Shape], rng: np.random.Generator, pool: int = 500) -> None:
+        """`pool` is how many poses are drawn for each described shape; each use shows one differently."""
         self._rng = rng
-        self._described = [_pose_pool(shape, rng) if shape.forms else None for shape in shapes]
-        self._other_hands = [_other_hand_pool(shape, rng) for shape in shapes]
+        self._described = [_pose_pool(shape, pool, rng) if shape.forms else None for shape in shapes]
+        self._other_hands = [_other_hand_pool(shape, pool, rng) for shape in shapes]
         self._recorded = [_Examples(shape.examples) if shape.examples else None for shape in shapes]
-        pools = [pool for pool in self._described if pool]
+        pools = [each for each in self._described if each]
         self._strangers = Strangers(joined(pools) if pools else None, rng)
         paired = [examples.paired for examples in self._recorded if examples]
         self.two_handed = any(paired) or any(self._other_hands)
@@ -94,19 +94,19 @@ class _Examples:
         alike = np.abs(hands - others)[:, :1, :, :2].mean(axis=(2, 3), keepdims=True) < 0.2
         hands[:, :1] += alike * rng.uniform(-0.2, 0.5, (count, 1, 1, 1)) * (others - hands)[:, :1]
         hands[:, 1] += rng.normal(0, 0.15, (count, 1, 3))
-        seen = (hands.reshape(count, -1, 3) @ camera.random_views(count, rng, 0.7).astype(np.float32))
+        seen = hands.reshape(count, -1, 3) @ camera.random_views(count, rng, 0.7).astype(np.float32)
         seen = camera.stretch(seen, count, rng).reshape(-1, 21, 3)
         return camera.misplace(seen, rng.uniform(0.004, 0.035, 2 * count), rng).reshape(hands.shape)
 
 
-def _pose_pool(shape: Shape, rng: np.random.Generator) -> Poses:
-    count = _POOL // len(shape.forms) + 1
+def _pose_pool(shape: Shape, size: int, rng: np.random.Generator) -> Poses:
+    count = size // len(shape.forms) + 1
     if shape.phase == "start":
         return joined([sample_poses(form.start, count, rng) for form in shape.forms])
     progress = np.ones(count) if shape.phase == "end" else rng.uniform(size=count)
     return joined([sample_takes(form, count, rng).poses(progress) for form in shape.forms])
 
 
-def _other_hand_pool(shape: Shape, rng: np.random.Generator) -> Poses | None:
-    pools = [sample_poses(form.other_hand, _POOL, rng) for form in shape.forms if form.other_hand]
+def _other_hand_pool(shape: Shape, size: int, rng: np.random.Generator) -> Poses | None:
+    pools = [sample_poses(form.other_hand, size, rng) for form in shape.forms if form.other_hand]
     return joined(pools) if pools else None

@@ -1,0 +1,5 @@
+"""`python -m handspell`."""
+
+from handspell.cli import main
+
+main()

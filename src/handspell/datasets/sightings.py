@@ -1,0 +1,92 @@
+"""Finding the hands of a dataset's samples, once: the results are cached by each file's content."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from handspell.core import Hand, InputError, Sighting
+from handspell.core.files import replacing
+from handspell.core.landmarks import COUNT, spread
+from handspell.datasets.samples import Dataset, Sample
+from handspell.hands.finder import shared_finder
+from handspell.hands.sighting import hands_in_file
+from handspell.media.photos import read_photo
+from handspell.runtime.engine import cores
+from handspell.runtime.networks import cache_folder
+from handspell.runtime.parallel import in_order
+
+# Raise this when the hands that are found change, so that older results are not used.
+_VERSION = 1
+
+
+def with_hands(dataset: Dataset, progress: Callable[[float], None] | None = None) -> Dataset:
+    """The dataset with every sample's sightings. A file that cannot be read has none, and adds a problem."""
+    paths = list(dict.fromkeys(sample.path for sample in dataset.samples if sample.path and sample.sightings is None))
+    workers = min(cores(), len(paths)) or 1
+    found: dict[Path | None, Sequence[Sighting]] = {}
+    problems = list(dataset.problems)
+    for path, result in zip(paths, in_order(lambda path: _cached(path, workers), paths, workers), strict=True):
+        if isinstance(result, InputError):
+            problems.append(str(result))
+        found[path] = [] if isinstance(result, InputError) else result
+        if progress:
+            progress(len(found) / len(paths))
+    samples = [
+        replace(sample, sightings=_within_box(sample, found[sample.path])) if sample.sightings is None else sample
+        for sample in dataset.samples
+    ]
+    return Dataset(dataset.name, samples, problems)
+
+
+def _within_box(sample: Sample, sightings: Sequence[Sighting]) -> Sequence[Sighting]:
+    """Of the hands found in the whole photo, those in the sample's box. The box never helps to find them."""
+    if not (sample.box and sample.path and sightings):
+        return sightings
+    box = np.reshape(sample.box, (2, 2))
+    if sample.relative:
+        photo = read_photo(sample.path, enough=1)
+        box = box * photo.image.shape[1::-1] * photo.shrink
+
+    def inside(hand: Hand) -> float:
+        slack = 0.2 * spread(hand.points)
+        return float(((hand.points[:, :2] > box[0] - slack) & (hand.points[:, :2] < box[1] + slack)).all(axis=1).mean())
+
+    time, hands = sightings[0]
+    best = max(map(inside, hands), default=0)
+    return [(time, [hand for hand in hands if inside(hand) >= max(0.5, best - 0.1)])]
+
+
+def _cached(path: Path, workers: int) -> list[Sighting]:
+    try:
+        with path.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    stored = cache_folder() / f"landmarks-{_VERSION}" / digest[:2] / f"{digest[2:32]}.npy"
+    with suppress(OSError, ValueError, EOFError, IndexError):
+        return _from_rows(np.load(stored, allow_pickle=False))
+    rows = _to_rows(hands_in_file(shared_finder(workers), path))
+    with suppress(OSError), replacing(stored) as temporary:  # A cache that cannot be written costs only time.
+        np.save(temporary, rows, allow_pickle=False)
+    return _from_rows(rows)
+
+
+def _to_rows(sightings: Sequence[Sighting]) -> np.ndarray:
+    """A row for each hand; a frame without any gets a row with the id -1."""
+    nobody = [Hand(np.zeros((COUNT, 3)), id=-1)]
+    return np.array(
+        [(time, h.id, h.rightness, h.presence, *h.points.ravel()) for time, hands in sightings for h in hands or nobody]
+    )
+
+
+def _from_rows(rows: np.ndarray) -> list[Sighting]:
+    frames: dict[float, list[Hand]] = {}
+    for row in rows:
+        hands = frames.setdefault(float(row[0]), [])
+        if row[1] >= 0:
+            hands.append(Hand(row[4:].reshape(COUNT, 3), float(row[2]), float(row[3]), int(row[1])))
+    return list(frames.items())

@@ -1,0 +1,119 @@
+"""The figures of an evaluation."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import jiwer
+import numpy as np
+from sklearn.metrics import precision_recall_fscore_support
+
+from handspell.evaluation.outcomes import Outcome
+from handspell.evaluation.report import write_report
+from handspell.evaluation.statistics import accuracy_interval, paired_test, wilson
+from handspell.media.folders import natural_order
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """Every sample's outcome, and the figures that follow from them."""
+
+    dataset: str
+    subject: str
+    """The model or method that was measured."""
+    protocol: str
+    signer_independent: bool | None
+    """None where it cannot be known: a finished model does not record who its examples were."""
+    outcomes: Sequence[Outcome]
+    transcripts: bool = False
+    skipped: int = 0
+    """Samples left out because the model does not have their label."""
+    notes: tuple[str, ...] = ()
+    problems: tuple[str, ...] = ()
+    rival: Evaluation | None = None
+
+    @property
+    def accuracy(self) -> float:
+        """The share of samples that were right; of transcripts, wholly right. A hand not found counts as wrong."""
+        return float(np.mean([outcome.right for outcome in self.outcomes]))
+
+    @property
+    def cer(self) -> float | None:
+        """For transcripts, the character error rate. A space counts as a character."""
+        return _cer(self.outcomes) if self.transcripts else None
+
+    def summary(self) -> dict[str, Any]:
+        """All the figures, as `evaluate --json` prints them."""
+        outcomes = self.outcomes
+        right, signers = [outcome.right for outcome in outcomes], [outcome.sample.signer for outcome in outcomes]
+        interval, interval_method = accuracy_interval(right, signers)
+        summary: dict[str, Any] = {
+            "dataset": self.dataset,
+            "subject": self.subject,
+            "protocol": self.protocol,
+            "signer_independent": self.signer_independent,
+            "samples": len(outcomes),
+            "skipped": self.skipped,
+            "misses": sum(outcome.answer is None for outcome in outcomes),
+            "accuracy": self.accuracy,
+            "accuracy_interval": interval,
+            "interval_method": interval_method,
+        }
+        if self.transcripts:
+            summary |= {"cer": self.cer, "cer_without_spaces": _cer(outcomes, spaces=False)}
+        else:
+            summary |= self._by_class()
+        summary |= self._by_signer()
+        if self.rival:
+            p, test = paired_test(right, [outcome.right for outcome in self.rival.outcomes], signers)
+            rival = {"subject": self.rival.subject, "accuracy": self.rival.accuracy, "cer": self.rival.cer}
+            summary["against"] = rival | {"p_value": p, "test": test}
+        return summary | {"notes": list(self.notes), "problems": list(self.problems)}
+
+    def save_report(self, path: str | os.PathLike[str]) -> None:
+        """Write one HTML file that needs no other."""
+        write_report(Path(path), self.summary(), self.outcomes)
+
+    def _by_class(self) -> dict[str, Any]:
+        expected = [outcome.expected for outcome in self.outcomes]
+        labels = sorted(set(expected), key=natural_order)
+        answers = [outcome.answer or "" for outcome in self.outcomes]
+        *figures, counts = precision_recall_fscore_support(expected, answers, labels=labels, zero_division=0)
+        names = ("precision", "recall", "f1")
+        return {
+            **{f"macro_{name}": float(values.mean()) for name, values in zip(names, figures, strict=True)},
+            "top_k": {k: float(np.mean([o.expected in o.ranked[:k] for o in self.outcomes])) for k in (1, 3, 5)},
+            "classes": {
+                label: {name: float(values[row]) for name, values in zip(names, figures, strict=True)}
+                | {"samples": int(counts[row])}
+                for row, label in enumerate(labels)
+            },
+        }
+
+    def _by_signer(self) -> dict[str, Any]:
+        groups: dict[str, list[Outcome]] = {}
+        for outcome in self.outcomes:
+            if outcome.sample.signer:
+                groups.setdefault(outcome.sample.signer, []).append(outcome)
+        signers: dict[str, dict[str, Any]] = {}
+        for signer in sorted(groups, key=natural_order):
+            right, total = sum(outcome.right for outcome in groups[signer]), len(groups[signer])
+            signers[signer] = {"samples": total, "accuracy": right / total, "interval": wilson(right, total)}
+            if self.transcripts:
+                signers[signer]["cer"] = _cer(groups[signer])
+        shares = [each["accuracy"] for each in signers.values()]
+        spread = (
+            {"min": min(shares), "max": max(shares), "sd": float(np.std(shares, ddof=1))} if len(shares) > 1 else None
+        )
+        return {"signers": signers, "signer_spread": spread}
+
+
+def _cer(outcomes: Sequence[Outcome], spaces: bool = True) -> float:
+    expected, answers = [o.expected for o in outcomes], [o.answer or "" for o in outcomes]
+    if not spaces:
+        expected, answers = ([text.replace(" ", "") for text in texts] for texts in (expected, answers))
+    return float(jiwer.process_characters(expected, answers).cer)

@@ -1,0 +1,1 @@
+"""Readings as text, tables, subtitles, annotations and pictures."""

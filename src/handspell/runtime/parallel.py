@@ -1,0 +1,38 @@
+"""Working through many files on all cores. Threads suffice, because decoding and the networks release the GIL."""
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+from handspell.core import InputError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_AHEAD = 64  # Items a worker may run ahead of the one that is waited for, so that one long file stalls nobody.
+
+
+def in_order(work: Callable[[Item], Result], items: Iterable[Item], workers: int) -> Generator[Result | InputError]:
+    """Each item's result, in the items' order. A bad input yields its error, and the rest go on."""
+
+    def attempt(item: Item) -> Result | InputError:
+        try:
+            return work(item)
+        except InputError as error:
+            return error
+
+    if workers == 1:
+        yield from map(attempt, items)
+        return
+    pool = ThreadPoolExecutor(workers)
+    waiting: deque[Future[Result | InputError]] = deque()
+    try:
+        for item in items:
+            waiting.append(pool.submit(attempt, item))
+            if len(waiting) >= _AHEAD * workers:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

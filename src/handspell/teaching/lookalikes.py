@@ -1,0 +1,25 @@
+"""Finding the signs that a model cannot tell apart."""
+
+from itertools import combinations
+
+import numpy as np
+
+from handspell.methods.interface import Shape
+from handspell.methods.model import Model
+from handspell.methods.supply import Supply
+
+_CONFUSED = 0.4  # Two signs are reported when they give each other this much of the probability they keep.
+
+
+def find_lookalikes(model: Model, shapes: list[Shape], seed: int) -> list[tuple[str, str]]:
+    """Pairs of signs with the same movement whose shapes are mixed up on fresh, varied copies of what was taught."""
+    hands, targets = Supply(shapes, np.random.default_rng(seed + 1), pool=60).draw(100 * len(shapes))
+    probabilities = np.exp(model.classifier.log_probabilities(hands))[:, :-1]
+    given = np.stack([probabilities[targets == shape].mean(axis=0) for shape in range(len(shapes))])
+    kept = given.diagonal()
+    alike = given + given.T >= _CONFUSED * (kept[:, None] + kept)
+    return [
+        (one.label, other.label)
+        for one, other in combinations(model.manifest.signs, 2)
+        if one.movement == other.movement and alike[one.stroke, other.stroke]
+    ]
