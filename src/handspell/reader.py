@@ -23,7 +23,6 @@ from handspell.media.cameras import camera_frames, camera_index
 from handspell.media.folders import files_in, is_photo
 from handspell.media.photos import as_image, read_photo
 from handspell.media.tables import TABLE_SUFFIXES, read_table
-from handspell.media.videos import Video
 from handspell.methods.interface import Progress
 from handspell.methods.model import Model, load_model
 from handspell.runtime.engine import cores
@@ -152,6 +151,8 @@ class Reader:
         if is_photo(path):
             hands = hands_in_photo(shared_finder(workers), path)
             return [self._read_picture(name, hands, lambda: Frame(read_photo(path).image), watch)]
+        from handspell.media.videos import Video  # Late, so that photos never wait for FFmpeg to load.
+
         with Video(path, threads=1 if workers > 1 else 0) as video:
             stream, duration = Stream(self.model, self._options, shared_finder(workers)), video.duration
             for frame in video.frames(None if watch else LOOKS_PER_SECOND):

@@ -1,28 +1,26 @@
 """`handspell models`."""
 
+import argparse
 import json
 import textwrap
 from dataclasses import asdict
-from typing import Annotated
 
-import typer
-
+import handspell
 from handspell.cli.terminal import printable
 
 
-def models(
-    names: Annotated[
-        list[str] | None, typer.Argument(metavar="[MODEL]...", help="By default, all bundled ones.")
-    ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print each manifest as a line of JSON.")] = False,
-) -> None:
-    """List models with their labels, what they were taught from, and how they were checked."""
-    import handspell
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's arguments."""
+    parser.add_argument("names", nargs="*", metavar="MODEL", help="bundled names or model files (default: all bundled)")
+    parser.add_argument("--json", action="store_true", help="print each manifest as a line of JSON")
 
-    for name in names or handspell.bundled_names():
+
+def run(arguments: argparse.Namespace) -> int:
+    """List models with their labels, what they were taught from, and how they were checked."""
+    for name in arguments.names or handspell.bundled_names():
         model = handspell.load_model(name)
         manifest = model.manifest
-        if as_json:
+        if arguments.json:
             print(json.dumps({"model": name, "labels": model.labels, **asdict(manifest)}, ensure_ascii=False))
             continue
         sources = [
@@ -36,3 +34,4 @@ def models(
         for heading, text in (facts | {"Checked": manifest.checked or "Not stated."}).items():
             print(textwrap.fill(printable(text), 100, initial_indent=f"  {heading:<13}", subsequent_indent=" " * 15))
         print()
+    return 0

@@ -2,155 +2,127 @@
 
 from __future__ import annotations
 
-import re
+import argparse
 import shutil
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
-from enum import StrEnum
+from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
-
-from handspell.cli.terminal import Decoder, check_output, printable, progress_bars, say
+from handspell.cli.arguments import add_decoder, check_output
+from handspell.cli.terminal import UsageError, printable, progress_bars, say
 
 if TYPE_CHECKING:
     from handspell import Frame, InputError, Reader, Reading, Update
+    from handspell.cli.destinations import Folder
+
+_CLEAR_LINE = "\r\x1b[K"
 
 
-class Format(StrEnum):
-    """The output formats."""
-
-    text = "text"
-    jsonl = "jsonl"
-    csv = "csv"
-    srt = "srt"
-    vtt = "vtt"
-    eaf = "eaf"
-
-
-def read(
-    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Photos, videos, folders, tables or camera:0.")],
-    model: Annotated[str, typer.Option("--model", "-m", help="A bundled name or a model file.")] = "asl",
-    format: Annotated[Format | None, typer.Option(help="By default text, or what the output's suffix names.")] = None,
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="A file to write instead of stdout.")] = None,
-    overlay: Annotated[Path | None, typer.Option(help="A photo or video to write with the results drawn on.")] = None,
-    isolated: Annotated[bool, typer.Option("--isolated", help="Each input holds exactly one sign.")] = False,
-    decoder: Annotated[Decoder, typer.Option(help="How scores over time become text.")] = Decoder.viterbi,
-    hold: Annotated[float | None, typer.Option(help="Seconds for which a sign must be held.")] = None,
-    pause: Annotated[float | None, typer.Option(help="Seconds without a spelling hand that end a word.")] = None,
-) -> None:
-    """Read signs as text."""
-    from handspell.core import InputError
-    from handspell.core.files import replacing
-    from handspell.media.tables import TABLE_SUFFIXES
-    from handspell.outputs import formats
-    from handspell.reader import Reader, expand
-    from handspell.spelling.options import Options
-
-    kind = format.value if format else formats.SUFFIXES.get(output.suffix.lower(), "text") if output else "text"
-    inputs = expand(paths)
-    names = [name for name in inputs if isinstance(name, str)]
-    several = len(paths) > 1 or Path(paths[0]).is_dir()
-    tables = any(Path(name).suffix.lower() in TABLE_SUFFIXES for name in names)
-    apart = kind in formats.ONE_INPUT_A_FILE and (
-        several or (output is not None and (output.is_dir() or tables and not output.suffix))
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's arguments."""
+    add = parser.add_argument
+    add("paths", nargs="+", metavar="PATH", help="photos, videos, folders of them, landmark tables, or camera:0")
+    add("-m", "--model", default="asl", help="a bundled name or a model file (default: asl)")
+    add(
+        "--format",
+        choices=("text", "jsonl", "csv", "srt", "vtt", "eaf"),
+        help="default: what OUT's suffix names, or text",
     )
-    if apart and (output is None or output.suffix.lower() in formats.SUFFIXES):
-        raise typer.BadParameter(f"a {kind} file holds one input, so name a folder for them", param_hint="-o")
-    if overlay and tables:
-        raise typer.BadParameter("a landmark table has no picture to draw on", param_hint="--overlay")
-    if output:
-        check_output(output, [*names, model], "-o", folder=apart)
-    if overlay:
-        check_output(overlay, names, "--overlay", folder=several)
-    hold, pause = Options.hold if hold is None else hold, Options.pause if pause is None else pause
-    reader = Reader(model, isolated=isolated, decoder=decoder.value, hold=hold, pause=pause)
+    add("-o", "--output", type=Path, metavar="OUT", help="a file to write instead of stdout")
+    add("--overlay", type=Path, metavar="OUT", help="a photo or video to write, with the results drawn on")
+    add("--isolated", action="store_true", help="each input holds exactly one sign")
+    add_decoder(parser)
+    add("--hold", type=float, metavar="SECONDS", help="how long a sign must be held")
+    add("--pause", type=float, metavar="SECONDS", help="how long without a spelling hand ends a word")
 
-    failed, count, taken = False, 0, {Path(name).resolve() for name in names} if apart or overlay else set()
-    with ExitStack() as stack:
-        show = stack.enter_context(progress_bars())
+
+def run(arguments: argparse.Namespace) -> int:
+    """Read signs as text."""
+    from handspell.cli.destinations import Destination, Folder
+    from handspell.core import InputError
+    from handspell.media.tables import TABLE_SUFFIXES
+    from handspell.outputs.formats import ONE_INPUT_A_FILE, SUFFIXES
+    from handspell.reader import Reader, expand
+
+    output, overlay = arguments.output, arguments.overlay
+    named_format = SUFFIXES.get(output.suffix.lower()) if output else None
+    format = arguments.format or named_format or "text"
+    inputs = expand(arguments.paths)
+    names = [name for name in inputs if isinstance(name, str)]
+    several = len(arguments.paths) > 1 or Path(arguments.paths[0]).is_dir()
+    tables = any(Path(name).suffix.lower() in TABLE_SUFFIXES for name in names)
+    if format in ONE_INPUT_A_FILE and len(names) > 1 and (output is None or named_format):
+        raise UsageError(f"one {format} file holds one input; name a folder for them with -o")
+    if overlay and tables:
+        raise UsageError("a landmark table has no picture for --overlay to draw on")
+    if output:
+        apart = format in ONE_INPUT_A_FILE and (output.is_dir() or ((several or tables) and not named_format))
+        check_output(output, [*names, arguments.model], folder=apart)
+        output = Folder(output, names) if apart else output
+    if overlay:
+        apart = several or overlay.is_dir()
+        check_output(overlay, names, folder=apart)
+        overlay = Folder(overlay, names) if apart else overlay
+    times = {name: getattr(arguments, name) for name in ("hold", "pause") if getattr(arguments, name) is not None}
+    reader = Reader(arguments.model, isolated=arguments.isolated, decoder=arguments.decoder, **times)
+
+    failed = False
+    with progress_bars() as show, Destination(output, format, named=several or tables) as destination:
         if overlay or any(name.startswith("camera:") for name in names):
-            results = _watched(reader, inputs, overlay, several, taken, show)
+            results = _one_by_one(reader, inputs, overlay, lambda share: show("Reading", share))
         else:
-            results = reader.read_all(paths, lambda share: show("Reading", share))
-        file = None
+            results = reader.read_all(arguments.paths, lambda share: show("Reading", share))
         for result in results:
             if isinstance(result, InputError):
                 failed = True
                 say(str(result))
                 continue
-            count += 1
-            if kind == "text" and not result.text:
+            if format == "text" and not result.text:
                 say(f"{result.source}: {'no known sign' if result.signs else 'no hand'}")
-            if output and apart:
-                formats.save(result, _free_name(output, result.source, f".{kind}", taken), kind)
-                continue
-            if kind in formats.ONE_INPUT_A_FILE and count > 1:
-                raise typer.BadParameter(f"a {kind} file holds one clip, so name a folder for them", param_hint="-o")
-            if count == 1 and output:  # Only now, so that a run that reads nothing leaves an earlier file as it was.
-                file = stack.enter_context(formats.open_output(stack.enter_context(replacing(output)), kind))
-            elif count == 1 and kind == "csv":
-                print(formats.CSV_HEADER, end="")
-            source = f"{printable(result.source)}\t" if kind == "text" and (several or tables) else ""
-            print(source + formats.render(result, kind), end="", file=file, flush=file is None)
-    raise typer.Exit(1 if failed else 0)
+            destination.write(result)
+    return int(failed)
 
 
-def _watched(
-    reader: Reader,
-    inputs: list[str | InputError],
-    overlay: Path | None,
-    several: bool,
-    taken: set[Path],
-    show: Callable[[str, float], None],
+def _one_by_one(
+    reader: Reader, inputs: list[str | InputError], overlay: Path | Folder | None, progress: Callable[[float], None]
 ) -> Iterator[Reading | InputError]:
-    """Read the inputs one at a time, drawing each frame or showing a camera's text as it grows."""
-    from handspell import InputError, Overlay
+    from handspell.core import InputError
     from handspell.media.folders import is_photo
 
+    def target(name: str) -> Path | None:
+        if overlay is None or isinstance(overlay, Path):
+            return overlay
+        return overlay.name_for(name, ".overlay.jpg" if is_photo(Path(name)) else ".overlay.mp4")
+
     for done, name in enumerate(inputs):
-        if isinstance(name, InputError):
-            yield name
-            continue
-        live, target = name.startswith("camera:"), overlay
-        if overlay and several:
-            target = _free_name(overlay, name, ".overlay.jpg" if is_photo(Path(name)) else ".overlay.mp4", taken)
+
+        def advance(share: float, done: int = done) -> None:
+            progress((done + share) / len(inputs))
+
         try:
-            with ExitStack() as stack:
-                drawing = stack.enter_context(Overlay(target)) if target else None
-
-                def watch(frame: Frame, update: Update, drawing: Overlay | None = drawing, live: bool = live) -> None:
-                    if drawing:
-                        drawing.draw(frame, update)
-                    if live and sys.stderr.isatty():
-                        room = shutil.get_terminal_size().columns // 2 - 10  # Kana are two columns wide.
-                        print(
-                            f"\r\x1b[K(Ctrl-C ends) {printable(update.text[-room:])}",
-                            end="",
-                            file=sys.stderr,
-                            flush=True,
-                        )
-
-                reading = reader.read(
-                    name, watch, None if live else lambda share, n=done: show("Reading", (n + share) / len(inputs))
-                )
-            if live and sys.stderr.isatty():
-                print("\r\x1b[K", end="", file=sys.stderr)
-            yield reading
+            yield name if isinstance(name, InputError) else _watch(reader, name, target(name), advance)
         except InputError as error:
             yield error
+        advance(1.0)
 
 
-def _free_name(folder: Path, source: str, suffix: str, taken: set[Path]) -> Path:
-    """A file in `folder` named after an input, which no input and no other output of this run has."""
-    stem = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", Path(source).stem if Path(source).exists() else source)[:60].lstrip(
-        "."
-    )
-    path, number = folder / f"{stem}{suffix}", 1
-    while path.resolve() in taken:
-        number += 1
-        path = folder / f"{stem}-{number}{suffix}"
-    taken.add(path.resolve())
-    return path
+def _watch(reader: Reader, name: str, target: Path | None, progress: Callable[[float], None]) -> Reading:
+    """Read one input, drawing each frame, or showing a camera's text as it grows."""
+    from handspell.outputs.overlay import Overlay
+
+    live = name.startswith("camera:") and sys.stderr.isatty()
+
+    def watch(frame: Frame, update: Update) -> None:
+        if overlay:
+            overlay.draw(frame, update)
+        if live:
+            room = shutil.get_terminal_size().columns // 2 - 10  # Kana are two columns wide.
+            print(f"{_CLEAR_LINE}(Ctrl-C ends) {printable(update.text[-room:])}", end="", file=sys.stderr, flush=True)
+
+    with Overlay(target) if target else nullcontext() as overlay:
+        reading = reader.read(name, watch if overlay or live else None, progress)
+    if live:
+        print(_CLEAR_LINE, end="", file=sys.stderr)
+    return reading

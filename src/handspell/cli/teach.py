@@ -1,29 +1,34 @@
 """`handspell teach`."""
 
+import argparse
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import handspell
+from handspell.cli.arguments import add_training, check_output
+from handspell.cli.terminal import printable, progress_bars, say
 
-from handspell.cli.terminal import Seed, Settings, Shots, check_output, parse_settings, progress_bars, say
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's arguments."""
+    parser.add_argument("sources", nargs="+", metavar="SOURCE", help="bundled names, description files or datasets")
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL", help="the model file to write")
+    parser.add_argument("--method", default="landmarks", metavar="NAME", help="landmarks (the default) or linear")
+    add_training(parser)
 
 
-def teach(
-    sources: Annotated[list[str], typer.Argument(metavar="SOURCE...", help="Bundled names, descriptions or datasets.")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="The model file to write.")],
-    method: Annotated[str, typer.Option(help="landmarks or linear.")] = "landmarks",
-    shots: Shots = None,
-    seed: Seed = 0,
-    settings: Settings = None,
-) -> None:
+def run(arguments: argparse.Namespace) -> int:
     """Make a model from descriptions, examples or both."""
-    import handspell
-
-    check_output(output, sources, "-o")
+    check_output(arguments.output, arguments.sources)
     with progress_bars() as show:
-        chosen = parse_settings(settings)
-        taught = handspell.teach(*sources, method=method, shots=shots, seed=seed, settings=chosen, progress=show)
-    taught.model.save(output)
+        taught = handspell.teach(
+            *arguments.sources,
+            method=arguments.method,
+            shots=arguments.shots,
+            seed=arguments.seed,
+            settings=dict(arguments.set),
+            progress=show,
+        )
+    taught.model.save(arguments.output)
     for problem in taught.problems:
         say(problem)
     for name in taught.without_hand:
@@ -33,5 +38,5 @@ def teach(
     signs = taught.model.manifest.signs
     kinds = {"moving": [s for s in signs if s.movement is not None], "two-handed": [s for s in signs if s.hands == 2]}
     details = "".join(f"; {kind}: {', '.join(sign.label for sign in each)}" for kind, each in kinds.items() if each)
-    print(f"{output}: {len(signs)} sign{'s' * (len(signs) != 1)}{details}")
-    raise typer.Exit(1 if taught.problems else 0)
+    print(printable(f"{arguments.output}: {len(signs)} sign{'s' * (len(signs) != 1)}{details}"))
+    return int(bool(taught.problems))

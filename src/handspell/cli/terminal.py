@@ -1,16 +1,12 @@
-"""Messages and progress bars, which go to stderr, and options that several commands share."""
+"""Messages and progress bars, which go to stderr."""
 
 import re
 import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from enum import StrEnum
-from pathlib import Path
 from time import monotonic
-from typing import TYPE_CHECKING, Annotated
-
-import typer
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
@@ -18,16 +14,8 @@ if TYPE_CHECKING:
 _PATIENCE = 0.7  # Seconds before a bar appears: quick work shows none, and does not wait for the library that draws it.
 
 
-class Decoder(StrEnum):
-    """How scores over time become text."""
-
-    viterbi = "viterbi"
-    stabiliser = "stabiliser"
-
-
-Shots = Annotated[int | None, typer.Option(min=1, help="Use only this many examples of each sign.")]
-Seed = Annotated[int, typer.Option(min=0, help="The seed of every random choice.")]
-Settings = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A setting of the method.")]
+class UsageError(Exception):
+    """The arguments do not go together."""
 
 
 def say(message: str) -> None:
@@ -38,22 +26,6 @@ def say(message: str) -> None:
 def printable(text: str) -> str:
     """Text whose control characters, as a file name may have, can neither break the line nor steer the terminal."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], text)
-
-
-def parse_settings(pairs: list[str] | None) -> dict[str, object]:
-    """The values of --set."""
-    for pair in pairs or ():
-        if "=" not in pair:
-            raise typer.BadParameter(f"expected KEY=VALUE, got {pair!r}", param_hint="--set")
-    return {key.strip().lower(): value.strip() for key, _, value in (pair.partition("=") for pair in pairs or ())}
-
-
-def check_output(path: Path, inputs: list[str], hint: str, folder: bool = False) -> None:
-    """Refuse, before any work is done, an output that would destroy an input or cannot be written."""
-    if path.exists() and any(Path(each).exists() and path.samefile(each) for each in inputs if not Path(each).is_dir()):
-        raise typer.BadParameter(f"{path} is also an input, and would be overwritten", param_hint=hint)
-    if path.exists() and path.is_dir() != folder:
-        raise typer.BadParameter(f"{path} must be a {'folder' if folder else 'file, not a folder'}", param_hint=hint)
 
 
 @contextmanager

@@ -138,7 +138,7 @@ def _cross_validate(
     count = max(assigned) + 1
     outcomes: dict[Sample, Outcome] = {}
     report("Teaching and scoring folds", 0)
-    for done, result in enumerate(in_order(run, range(count), min(cores(), count)), start=1):
+    for done, result in enumerate(in_order(run, range(count), min(cores(), count), spare=0), start=1):
         if isinstance(result, InputError):
             raise result
         outcomes |= {outcome.sample: outcome for outcome in result}

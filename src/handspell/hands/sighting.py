@@ -9,7 +9,6 @@ from handspell.hands.finder import Finder
 from handspell.hands.tracker import Tracker
 from handspell.media.folders import is_photo
 from handspell.media.photos import read_photo
-from handspell.media.videos import Video
 
 _ENOUGH_PIXELS = 900  # On the short side: a far hand still gets more than the networks can use.
 
@@ -24,6 +23,8 @@ def hands_in_file(finder: Finder, path: Path) -> list[Sighting]:
     """Every sighting in a photo or a clip."""
     if is_photo(path):
         return [(0.0, hands_in_photo(finder, path))]
+    from handspell.media.videos import Video  # Late, so that photos never wait for FFmpeg to load.
+
     tracker = Tracker(finder)
     with Video(path, threads=1) as video:
         return [(frame.time, tracker.track(frame) or []) for frame in video.frames(LOOKS_PER_SECOND)]

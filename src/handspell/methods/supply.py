@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from handspell.core import Floats, Ints, Track
-from handspell.core.landmarks import mirror, palm_length
+from handspell.core.landmarks import PALM, mirror, palm_length
 from handspell.methods.interface import Shape
 from handspell.synth import camera
 from handspell.synth.postures import Poses, sample_poses
@@ -13,6 +13,7 @@ from handspell.synth.stills import Strangers, joined, photograph
 from handspell.synth.takes import sample_takes
 
 _STRANGERS = 0.12
+_NEAR_MISSES = 0.5  # Tries for each copy of an example; about half differ enough to be kept.
 _RECORDED = 0.5  # The share of a shape's hands that come from its examples, where it is also described.
 
 
@@ -47,6 +48,9 @@ class Supply:
                 posed.append(pool.pick(each - copies, rng))
                 posed_targets += [target] * (each - copies)
         strangers = self._strangers.sample(int(count * _STRANGERS))
+        if copied:
+            real = np.concatenate(copied)[:, 0]
+            strangers = np.concatenate([strangers, _near_misses(real, strangers, int(_NEAR_MISSES * len(real)), rng)])
         singles = np.concatenate([strangers, photograph(joined(posed), rng)]) if posed else strangers
         hands = np.concatenate([np.stack([singles, np.full_like(singles, np.nan)], axis=1), *copied])
         targets = np.array([shapes] * len(strangers) + posed_targets + copied_targets)
@@ -110,3 +114,21 @@ def _pose_pool(shape: Shape, size: int, rng: np.random.Generator) -> Poses:
 def _other_hand_pool(shape: Shape, size: int, rng: np.random.Generator) -> Poses | None:
     pools = [sample_poses(form.other_hand, size, rng) for form in shape.forms if form.other_hand]
     return joined(pools) if pools else None
+
+
+def _near_misses(examples: Floats, strangers: Floats, count: int, rng: np.random.Generator) -> Floats:
+    """Examples with one digit taken from another hand. They show where a recorded sign ends."""
+    hands = examples[rng.integers(len(examples), size=count)]
+    everyone = np.concatenate([examples, strangers])
+    donors = everyone[rng.integers(len(everyone), size=count)]
+    # The map from the donor's palm to this one carries the digit across, as far as a flat picture allows.
+    own, other = (each[..., 0] + 1j * each[..., 1] for each in (hands, donors))
+    own_centre, other_centre = (each[:, PALM].mean(axis=1, keepdims=True) for each in (own, other))
+    palm, other_palm = (own - own_centre)[:, PALM], (other - other_centre)[:, PALM]
+    turn = (palm * other_palm.conj()).sum(axis=1, keepdims=True) / (np.abs(other_palm) ** 2).sum(axis=1, keepdims=True)
+    rows, joints = np.arange(count)[:, None], 1 + 4 * rng.integers(5, size=(count, 1)) + np.arange(4)
+    digit = own[rows, joints[:, :1]] + turn * (other[rows, joints] - other[rows, joints[:, :1]])
+    differs = np.abs(digit - own[rows, joints])[:, -1] > 0.5
+    hands[rows, joints, 0], hands[rows, joints, 1] = digit.real, digit.imag
+    kept: Floats = hands[differs]
+    return kept

@@ -13,8 +13,13 @@ Result = TypeVar("Result")
 _AHEAD = 64  # Items a worker may run ahead of the one that is waited for, so that one long file stalls nobody.
 
 
-def in_order(work: Callable[[Item], Result], items: Iterable[Item], workers: int) -> Generator[Result | InputError]:
-    """Each item's result, in the items' order. A bad input yields its error, and the rest go on."""
+def in_order(
+    work: Callable[[Item], Result], items: Iterable[Item], workers: int, spare: int = 1
+) -> Generator[Result | InputError, None, None]:
+    """Each item's result, in the items' order. A bad input yields its error, and the rest go on.
+
+    A `spare` thread has the next picture ready whenever a core falls free.
+    """
 
     def attempt(item: Item) -> Result | InputError:
         try:
@@ -25,7 +30,7 @@ def in_order(work: Callable[[Item], Result], items: Iterable[Item], workers: int
     if workers == 1:
         yield from map(attempt, items)
         return
-    pool = ThreadPoolExecutor(workers)
+    pool = ThreadPoolExecutor(workers + spare)
     waiting: deque[Future[Result | InputError]] = deque()
     try:
         for item in items:

@@ -30,16 +30,22 @@ class Transcriber:
         self._signs: list[Sign] = []
         self._pauses: list[float] = []
         self._last_spelling: float | None = None
-        self._start: float | None = None
         self._glimpse: list[Sighting] | None = []
         self._waiting = 0
         self._settled: tuple[int, str, list[Sign]] = (0, "", [])
 
     def see(self, time: float, hands: Sequence[Hand]) -> None:
         """Take the hands of one more frame."""
-        self._start = time if self._start is None else self._start
-        if self._glimpse is not None:
-            self._glimpse = [*self._glimpse, (time, hands)] if time - self._start < _GLIMPSE else None
+        if self._glimpse is None:
+            self._take(time, hands)
+            return
+        self._glimpse.append((time, hands))
+        if time - self._glimpse[0][0] >= _GLIMPSE:
+            sightings, self._glimpse = self._glimpse, None
+            for sighting in sightings:
+                self._take(*sighting)
+
+    def _take(self, time: float, hands: Sequence[Hand]) -> None:
         for key in [key for key, speller in self._spellers.items() if time - speller.last_seen > DROPOUT + 0.1]:
             self._gone.append(self._spellers.pop(key))
         spelling = self._roles.spelling(time, hands) if self._roles else None
