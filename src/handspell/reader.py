@@ -198,7 +198,7 @@ def _feed(stream: Stream, frame: Frame, watch: Watcher | None) -> None:
 def expand(sources: Iterable[Location]) -> list[str | InputError]:
     """The inputs that some paths stand for: a folder for its photos and videos, or for an error if it has none."""
     inputs: list[str | InputError] = []
-    for name in map(os.fspath, sources):
+    for name in (os.fspath(source) for source in sources):
         if Path(name).is_dir():
             inputs += [str(path) for path in files_in(Path(name))] or [InputError(f"{name}: no photos or videos in it")]
         else:

@@ -29,7 +29,7 @@ def spread(points: Floats) -> Floats:
 
 
 def palm_length(points: Floats) -> Floats:
-    """Each hand's length from wrist to middle knuckle, judged from whichever edge of the palm is least foreshortened."""
+    """Each hand's length from wrist to middle knuckle, judged from the palm's least foreshortened edge."""
     edges = points[..., [9, 5, 17, 5], :2] - points[..., [0, 0, 0, 17], :2]
     length: Floats = (np.sqrt((edges * edges).sum(axis=-1)) / (1.0, 1.02, 0.9, 0.68)).max(axis=-1)
     return length

@@ -94,7 +94,7 @@ def is_coco(path: Path) -> bool:
 
 
 def from_coco(paths: list[Path]) -> Dataset:
-    """One or more annotation files, with the photos anywhere in or below their folder, or the one above annotations/."""
+    """Annotation files, with the photos anywhere in or below their folder, or the one above annotations/."""
     dataset = Dataset(paths[0].parent.name, [])
     for path in paths:
         locate = file_locator(path.parent.parent if path.parent.name.lower() == "annotations" else path.parent)

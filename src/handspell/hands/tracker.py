@@ -114,8 +114,9 @@ class Tracker:
             if each.seen != frame.time
         }
         nearest = min(distances, key=distances.__getitem__, default=None)
-        near = nearest is not None and distances[nearest] < 8 * spread(hand.points)
-        return self._remember(replace(hand, id=nearest if near else next(self._ids)), frame).hand
+        if nearest is None or distances[nearest] >= 8 * spread(hand.points):
+            nearest = next(self._ids)
+        return self._remember(replace(hand, id=nearest), frame).hand
 
     def _remember(self, hand: Hand, frame: Frame) -> _Followed:
         if before := self._followed.get(hand.id):

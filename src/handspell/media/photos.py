@@ -10,8 +10,9 @@ import PIL.ImageOps
 
 from handspell.core import Image, InputError
 
-HEIF_SUFFIXES = frozenset({".heic", ".heif", ".hif"})
-PHOTO_SUFFIXES = HEIF_SUFFIXES | {".jpg", ".jpeg", ".jfif", ".png", ".webp", ".bmp", ".tif", ".tiff", ".avif"}
+PHOTO_SUFFIXES = frozenset(
+    {".jpg", ".jpeg", ".jfif", ".png", ".webp", ".bmp", ".tif", ".tiff", ".avif", ".heic", ".heif", ".hif"}
+)
 MAX_PIXELS = 170_000_000
 _FORMATS = ["JPEG", "PNG", "WEBP", "BMP", "TIFF", "AVIF", "GIF"]
 _BACKDROP = (128, 128, 128)

@@ -25,7 +25,7 @@ class Video:
         self._path = path
         try:
             # A file may name others to play (a playlist does), but it must never send FFmpeg to the network.
-            self._container = av.open(f"file:{path}", options={"protocol_whitelist": "file"}, metadata_errors="replace")
+            self._container = av.open(path, options={"protocol_whitelist": "file"})
         except av.FFmpegError as error:
             cause = error.strerror if isinstance(error, OSError) else "not a photo or video that can be decoded"
             raise InputError(f"{path}: {cause}") from error
@@ -52,10 +52,11 @@ class Video:
     def frames(self, rate: float | None = None) -> Iterator[Frame]:
         """Yield the frames, the first at time 0; with `rate`, at most that many a second."""
         pace = Pace(rate) if rate else None
-        origin, time = None, -1.0
+        origin: float | None = None
+        time = -1.0
         for count, decoded in enumerate(self._decode()):
             # Only a bare elementary stream has no timestamps, and there the stated frame rate is all there is.
-            stamp = count / float(self._stream.guessed_rate or 25) if decoded.pts is None else decoded.time
+            stamp = count / float(self._stream.guessed_rate or 25) if decoded.time is None else decoded.time
             if origin is None:
                 origin = stamp
             elif stamp - origin <= time:

@@ -14,6 +14,8 @@ class SignEntry:
     end: int
     movement: int | None = None
     hands: int = 1
+    after: tuple[str, ...] = ()
+    """The signs that it mostly follows; empty if it may follow any."""
 
 
 @dataclass(frozen=True)

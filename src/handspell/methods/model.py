@@ -103,8 +103,8 @@ def _assemble(fields: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
     def part(prefix: str) -> dict[str, np.ndarray]:
         return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
 
-    nested = {
-        "signs": tuple(SignEntry(**sign) for sign in fields["signs"]),
+    nested: dict[str, Any] = {
+        "signs": tuple(SignEntry(**sign | {"after": tuple(sign["after"])}) for sign in fields["signs"]),
         "sources": tuple(Source(**source) for source in fields["sources"]),
         "shapes": tuple(fields["shapes"]),
         "movements": tuple(fields["movements"]),

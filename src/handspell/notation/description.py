@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, TypeAlias, TypeVar
 
 T = TypeVar("T")
@@ -83,3 +83,5 @@ class Description:
     name: str
     kind: Kind
     signs: dict[str, tuple[Form, ...]]
+    after: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """For signs that mostly follow certain others, those others."""

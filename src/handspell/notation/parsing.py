@@ -29,6 +29,7 @@ _DEFAULTS: Table = dict.fromkeys(FINGERS, "closed") | {
 }
 _POSTURE_KEYS = ("fingers", *_DEFAULTS)
 _FORM_KEYS = (*_POSTURE_KEYS, "movement", "other hand")
+_SIGN_KEYS = (*_FORM_KEYS, "like", "variants", "after")
 _REACHES = {"short": 0.5, "medium": 1.0, "long": 1.6}
 # Wrist movements, as the turns (nod, twist, wave) that the hand passes through.
 _TURNS: dict[str, list[Vector]] = {
@@ -72,13 +73,15 @@ def parse_description(text: str, source: str = "description") -> Description:
             kind = values.tidy(str(top.get("kind", default_kind(list(tables)))))
             if kind not in get_args(Kind):
                 raise values.not_one_of(kind, get_args(Kind))
-        signs = {}
+        signs, after = {}, {}
         for label in tables:
             with _at(f"sign {label!r}"):
                 signs[label] = tuple(dict.fromkeys(_form(table) for table in _expand(label, tables, ())))
                 if len({bool(form.steps) for form in signs[label]}) > 1:
                     raise ValueError("some of its variants move and some do not; all must, or none")
-        return Description(str(top.get("name", Path(source).stem)), cast(Kind, kind), signs)
+                if before := _after(_table(tables[label], _SIGN_KEYS).get("after", []), tables):
+                    after[label] = before
+        return Description(str(top.get("name", Path(source).stem)), cast(Kind, kind), signs, after)
 
 
 def default_kind(labels: list[str]) -> Kind:
@@ -123,7 +126,8 @@ def _table(value: object, allowed: tuple[str, ...]) -> Table:
 
 def _expand(label: str, tables: Table, through: tuple[str, ...]) -> list[Table]:
     """Every form of a sign as a full table, with `like` and `variants` applied."""
-    table = _table(tables[label], (*_FORM_KEYS, "like", "variants"))
+    table = _table(tables[label], _SIGN_KEYS)
+    table.pop("after", None)
     bases = [_DEFAULTS]
     if "like" in table:
         with _at("like"):
@@ -139,6 +143,15 @@ def _expand(label: str, tables: Table, through: tuple[str, ...]) -> list[Table]:
     if len(bases) * (len(variants) + 1) > MAX_FORMS:
         raise ValueError(f"over the limit of {MAX_FORMS} variants")
     return [base | table | variant for base in bases for variant in [{}, *variants]]
+
+
+def _after(value: object, tables: Table) -> tuple[str, ...]:
+    with _at("after"):
+        labels = tuple(clean_label(str(each)) for each in (value if isinstance(value, list) else str(value).split()))
+        for label in labels:
+            if label not in tables:
+                raise values.not_one_of(label, tables)
+        return labels
 
 
 def _form(table: Table) -> Form:

@@ -38,7 +38,7 @@ def choice(value: object, read: Callable[[str], T]) -> Choice[T]:
     if not items or not all(isinstance(item, str) for item in items):
         raise ValueError(f"expected words in quotes, got {value!r}")
     ranges = []
-    for alternative in " or ".join(tidy(item) for item in items).split(" or "):
+    for alternative in " or ".join(tidy(str(item)) for item in items).split(" or "):
         ends = alternative.split(" to ")
         if len(ends) > 2:
             raise ValueError(f"{alternative!r} has more than two ends; write 'A to B or B to C'")

@@ -110,9 +110,8 @@ class Overlay:
         import av  # Late, so that photos never wait for it.
 
         if self._video is None:
-            container = self._open.enter_context(
-                av.open(f"file:{self._open.enter_context(replacing(self._path))}", "w")
-            )
+            temporary = self._open.enter_context(replacing(self._path))
+            container = self._open.enter_context(av.open(temporary, "w"))
             codec = _CODECS[self._suffix]
             stream = container.add_stream(codec, rate=30, options=_FAST[codec], time_base=_TICK)
             assert isinstance(stream, av.VideoStream)

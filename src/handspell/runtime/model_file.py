@@ -34,9 +34,8 @@ def read_model_file(path: Path) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         with safetensors.safe_open(path, "numpy") as file:
             header = json.loads(file.metadata()[_KEY])
             if header["format"] > FORMAT:
-                raise ModelError(
-                    f"{path}: made by a newer handspell (format {header['format']}, and this one reads {FORMAT}); upgrade"
-                )
+                formats = f"format {header['format']}, and this one reads {FORMAT}"
+                raise ModelError(f"{path}: made by a newer handspell ({formats}); upgrade")
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (it is not a dict)
         if header["sha256"] != _checksum(header["manifest"], arrays):
             raise damaged

@@ -20,9 +20,8 @@ _WHEEL_SHA256 = "05dc4a9e593655a79558d05d6227d31018c2537a4bd3362b51e230cf22aecfe
 # The networks are the same in every platform's wheel, so one fixed tag serves all machines with one checksum.
 _DOWNLOAD = f"download --no-deps --only-binary=:all: --platform=manylinux_2_28_x86_64 --python-version=3.11 {_WHEEL}"
 _MEMBERS = {
-    f"{family}_{size}": f"mediapipe/modules/{family}/{family}_{size}.tflite"
-    for family in ("palm_detection", "hand_landmark")
-    for size in ("full", "lite")
+    "palm_detection_lite": "mediapipe/modules/palm_detection/palm_detection_lite.tflite",
+    "hand_landmark_full": "mediapipe/modules/hand_landmark/hand_landmark_full.tflite",
 }
 
 _log = logging.getLogger(__name__)

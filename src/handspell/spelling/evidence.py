@@ -15,12 +15,11 @@ from handspell.methods.model import Model
 # or when it travels this fast (in palms a second).
 _CHANGING = 0.65
 _TRAVELLING = 1.6
-_SHARING = 0.9
-_MOVE_BIAS = 1.0
-_OWN_BIAS = 2.0
-_RIVALRY = 0.05
-_RIVALRY2 = 0.1
-_TEMPER = 0.7
+# Real signers make a turning sign less clearly than the synthetic ones that the network learnt it from.
+_TURNING_BONUS = 2.0
+_SHARING = 0.9  # Below 1, so that a frame in which every shape is unlikely fits none of them fully.
+_MOVING_RIVAL, _STILL_RIVAL = 0.05, 0.1  # How much a shape of the other kind counts against one.
+_TEMPER = 0.7  # Neighbouring frames share their errors, so each counts for less than a whole observation.
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,13 +31,20 @@ class Layout:
     end: Ints
     movement: Ints
     moves: np.ndarray
+    usual: Floats
+    """(signs, signs): 1 where the row's sign is one that the column's mostly follows, -1 where it is not, and 0 in
+    the column of a sign that may follow any."""
 
     @classmethod
     def of(cls, model: Model) -> Layout:
         """Index -1 is the column for none, among shapes and among movements."""
         rows = [(s.start, s.stroke, s.end, -1 if s.movement is None else s.movement) for s in model.manifest.signs]
         start, stroke, end, movement = np.array([*rows, (-1, -1, -1, -1)]).T
-        return cls(start, stroke, end, movement, movement >= 0)
+        usual = np.zeros((len(start), len(start)))
+        for column, sign in enumerate(model.manifest.signs):
+            if sign.after:
+                usual[:, column] = [1 if label in sign.after else -1 for label in (*model.labels, None)]
+        return cls(start, stroke, end, movement, movement >= 0, usual)
 
     @property
     def unknown(self) -> int:
@@ -64,8 +70,8 @@ class Evidence:
         threshold = model.manifest.threshold
         shapes[:, -1] *= threshold / (1 - threshold)
         shapes /= shapes.sum(axis=1, keepdims=True)
-        movements[:, :-1] *= _MOVE_BIAS
-        movements[:, [s.movement for s in model.manifest.signs if s.start != s.end]] *= _OWN_BIAS
+        turning = [s.movement for s in model.manifest.signs if s.start != s.end and s.movement is not None]
+        movements[:, turning] *= _TURNING_BONUS
         movements /= movements.sum(axis=1, keepdims=True)
         if len(track) == 1:
             return cls(shapes, movements, np.ones(1))
@@ -97,7 +103,7 @@ class Evidence:
         still = np.zeros(self.shapes.shape[1], dtype=bool)
         still[layout.stroke[~layout.moves]] = True
         best_still, best_moving = ((self.shapes * kind).max(axis=1, keepdims=True) for kind in (still, ~still))
-        rival = np.where(still, best_still + _RIVALRY * best_moving, best_moving + _RIVALRY2 * best_still)
+        rival = np.where(still, best_still + _MOVING_RIVAL * best_moving, best_moving + _STILL_RIVAL * best_still)
         fits: Floats = (self.shapes / (rival + 1e-12) ** _SHARING).clip(max=1) ** _TEMPER
         return fits
 

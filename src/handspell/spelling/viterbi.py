@@ -14,21 +14,18 @@ from handspell.spelling.evidence import Evidence, Layout, Segment
 _LEAD, _STROKE, _TAIL, _GAP, _ENTRY = range(5)
 _FIRST, _LAST, _SUM, _COUNT = range(4)
 
-_GAP_FIT = 0.25  # A frame counts for a sign when it fits better than this.
-_SHAPE_FLOOR, _MOVEMENT_FLOOR = 0.01, 0.02  # No single frame can rule a sign out.
-_MOVEMENT_WEIGHT = 1.0
+# Prices and bonuses are natural logarithms. docs/results.md says which recordings they were chosen on.
+_GAP_FIT, _SINGLE_GAP_FIT = 0.25, 0.2  # A frame counts for a sign when it fits better than this.
+_SHAPE_FLOOR, _MOVEMENT_FLOOR, _UNREST_FLOOR = 0.01, 0.02, 0.05  # No single frame can rule anything out.
+_STILL_GAP = 0.3  # The price of a frame in which a hand keeps still and yet makes no sign.
 _REPEAT = 2.0  # The further price of making the shape that has just ended again.
-_MOVING = 2.0
-_SGAP = 0.2
-_SBIAS = 0.2
-_CHANGE = 4.0
-_CHANGEFLOOR = 0.05
-_BLUR = 0.5
-_SLIDE = 0.8
-_SLACK = 0.3
-_LEADW = 0.7
-_TAILW = 0.5
-_STILLGAP = 0.3
+_USUAL, _UNUSUAL = 7.0, 1.0  # The bonus for a sign that comes after one that it mostly follows, and the price if not.
+_MOVING = 2.0  # The further price of a sign that moves.
+_SINGLE_MOVING = 0.2  # A bonus for each moving frame, where no movement can be the way to another sign.
+_UNREST = 4.0  # The weight of the change in the hand that must come before a new sign.
+# How much the shape counts in the lead, the stroke and the tail. A turning hand is blurred and seen from all sides.
+_SLIDING_WEIGHTS, _TURNING_WEIGHTS = (1.0, 0.8, 1.0), (0.7, 0.5, 0.5)
+_STROKE_SHAPE_HELD = 0.3  # The price of resting in a shape from the middle of the stroke, rather than from its end.
 _SETTLE = 1.2  # Seconds after which a sign that another has followed is final.
 _NEVER = -1e9
 
@@ -41,6 +38,9 @@ class Viterbi:
         self._layout = layout
         self._single = single
         self._price = -np.log(_GAP_FIT) * hold * LOOKS_PER_SECOND * 0.8 + _MOVING * layout.moves
+        # Row: one sign. Column: the next.
+        self._follows = np.where(layout.usual > 0, _USUAL, _UNUSUAL * layout.usual)
+        self._follows[:-1] -= _REPEAT * (layout.end[:-1, None] == layout.start)
         count = len(layout.moves)
         self._columns = np.arange(count)
         self._scores = np.full((5, count), _NEVER)
@@ -62,7 +62,7 @@ class Viterbi:
         """Take more frames, and return the signs that have become final."""
         final = []
         # A new sign needs a change in the hand before it; without one, it is the same sign seen a little differently.
-        changes = _CHANGE * np.log((1 - evidence.steadiness) * evidence.movements[:, -1] + _CHANGEFLOOR)
+        changes = _UNREST * np.log((1 - evidence.steadiness) * evidence.movements[:, -1] + _UNREST_FLOOR)
         frames = zip(self._emissions(evidence), evidence.signs(self._layout), changes, strict=True)
         for emission, probabilities, change in frames:
             self._step(emission, probabilities)
@@ -85,25 +85,22 @@ class Viterbi:
     def _emissions(self, evidence: Evidence) -> Floats:
         layout = self._layout
         fits = np.log(evidence.fits(layout) + _SHAPE_FLOOR)
-        movements = _MOVEMENT_WEIGHT * np.log(evidence.movements + _MOVEMENT_FLOOR)
+        movements = np.log(evidence.movements + _MOVEMENT_FLOOR)
         if self._single:
-            movements[:, :-1] += _SBIAS
-        held = np.log(evidence.steadiness + 0.02)[:, None] + movements[:, -1:]
-        # A hand that turns as it moves is blurred and seen from all sides, so its shape says less.
-        stroke = (
-            fits[:, layout.stroke] * np.where(layout.start == layout.end, _SLIDE, _BLUR) + movements[:, layout.movement]
+            movements[:, :-1] += _SINGLE_MOVING
+        unmoved, steadiness = movements[:, -1:], evidence.steadiness[:, None]
+        held = unmoved + np.log(steadiness + _MOVEMENT_FLOOR)
+        weights = np.where((layout.start == layout.end)[:, None], _SLIDING_WEIGHTS, _TURNING_WEIGHTS).T
+        stroke = fits[:, layout.stroke]
+        lead, tail = (np.maximum(fits[:, shape], stroke - _STROKE_SHAPE_HELD) for shape in (layout.start, layout.end))
+        gap = unmoved + np.log(_SINGLE_GAP_FIT if self._single else _GAP_FIT) - _STILL_GAP * steadiness
+        states = (
+            weights[_LEAD] * lead + held,
+            weights[_STROKE] * stroke + movements[:, layout.movement],
+            weights[_TAIL] * tail + held,
+            np.broadcast_to(gap, stroke.shape),
         )
-        lead = np.maximum(fits[:, layout.start], fits[:, layout.stroke] - _SLACK) * np.where(
-            layout.start == layout.end, 1, _LEADW
-        )
-        tail = np.maximum(fits[:, layout.end], fits[:, layout.stroke] - _SLACK) * np.where(
-            layout.start == layout.end, 1, _TAILW
-        )
-        gap = np.broadcast_to(
-            np.log(_SGAP if self._single else _GAP_FIT) - _STILLGAP * evidence.steadiness[:, None] + movements[:, -1:],
-            stroke.shape,
-        )
-        return np.stack([lead + held, stroke, tail + held, gap], axis=1)
+        return np.stack(states, axis=1)
 
     def _step(self, emission: Floats, probabilities: Floats) -> None:
         self._prepare_entries()
@@ -121,20 +118,20 @@ class Viterbi:
 
     def _prepare_entries(self) -> None:
         """Work out, for each sign, the best reading that it could follow now."""
-        layout, entry, pasts = self._layout, self._scores[_ENTRY], self._pasts[_ENTRY]
+        entry, pasts = self._scores[_ENTRY], self._pasts[_ENTRY]
         entry[:] = self._opening
         pasts.fill(())
         if not self._single:
-            gaps = self._scores[_GAP]
-            best = int(gaps.argmax())
-            other = int(np.where(layout.end == layout.end[best], _NEVER, gaps).argmax())
-            for before in (other, best):
-                score = gaps[before] + self._change - _REPEAT * (layout.start == layout.end[before])
-                better = score > entry
-                entry[better] = score[better]
+            entry += self._follows[self._layout.unknown]
+            options = self._scores[_GAP][:, None] + self._follows
+            befores = options.argmax(axis=0)
+            scores = options[befores, self._columns] + self._change
+            befores[scores <= entry] = -1
+            for before in set(befores.tolist()) - {-1}:
                 past = np.empty((), dtype=object)
                 past[()] = self._reading(_GAP, before)
-                pasts[better] = past
+                pasts[befores == before] = past
+            np.maximum(entry, scores, out=entry)
         entry -= self._price
         self._marks[_ENTRY] = (self._frame, self._frame, 0, 0)
 

@@ -24,7 +24,7 @@ def random_views(count: int, rng: np.random.Generator, width: float = 1.0) -> Fl
 def project(joints: Floats, distance: Floats | float) -> Floats:
     """Landmarks (x right, y down, z away) of (n, 21, 3) joints, from a camera `distance` palms in front of them."""
     depth = np.reshape(distance, (-1, 1, 1))
-    points = joints * (depth / np.maximum(depth - joints[..., 2:], 0.3 * depth)) * (1, -1, -1)
+    points: Floats = joints * (depth / np.maximum(depth - joints[..., 2:], 0.3 * depth)) * (1, -1, -1)
     return points.astype(np.float32)
 
 

@@ -67,7 +67,7 @@ class Signer:
         def lowered() -> Floats:
             if rng.uniform() < 0.4 * variety:  # Not every hand comes from below.
                 return rng.normal(0, 1.5, 3)
-            return np.array([0, -3.5, 0]) + variety * rng.normal(0, (1.0, 0.7, 1.0))
+            return rng.normal((0, -3.5, 0), (variety, 0.7 * variety, variety), 3)
 
         def travel(time: float, seconds: float, to_pose: Floats, to_place: Floats) -> float:
             # The fingers often let go late and arrive early, so a finished shape is carried along.

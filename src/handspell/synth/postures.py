@@ -65,7 +65,7 @@ class Poses:
 def sample_poses(posture: Posture, count: int, rng: np.random.Generator, variety: float = 1.0) -> Poses:
     """Ways in which people make a posture. At `variety` 0 each is the middle of every range."""
     dice = _Dice(count, rng, variety)
-    angles = np.zeros((count, 5, 5))
+    angles: Floats = np.zeros((count, 5, 5))
     effort = dice.share()  # The fingers of one hand bend much alike.
     for finger, bend in enumerate(posture.fingers, start=1):
         angles[:, finger, [1, 3, 4]] = dice.draw(bend, lambda word: _between(_BENDS[word], effort), effort)

@@ -40,7 +40,8 @@ def sample_takes(form: Form, count: int, rng: np.random.Generator, variety: floa
     """Ways in which people make one form of a sign."""
     posture, poses = form.start, sample_poses(form.start, count, rng, variety)
     # Where the hand also turns or changes shape, that may be nearly all there is to the movement.
-    size = np.exp(variety * rng.normal(*((0, 0.35) if form.keeps_posture else (-0.5, 0.6)), (count, 1)))
+    usual, spread = (0.0, 0.35) if form.keeps_posture else (-0.5, 0.6)
+    size = np.exp(variety * rng.normal(usual, spread, (count, 1)))
     vigour = 1 + variety * rng.uniform(-0.45, 0.45, (count, 1))
     # A hand swings from the elbow or wrist, so it tips the way it travels; small drawings are made mostly so.
     lean = variety * rng.uniform(0, 22 if len(form.steps) > 2 else 9, (count, 1))

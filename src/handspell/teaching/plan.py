@@ -27,7 +27,7 @@ class Plan:
     _shape_index: dict[Hashable, int] = field(default_factory=dict)
     _movement_index: dict[Hashable, int] = field(default_factory=dict)
 
-    def describe(self, label: str, forms: tuple[Form, ...]) -> None:
+    def describe(self, label: str, forms: tuple[Form, ...], after: tuple[str, ...] = ()) -> None:
         """Add a described sign."""
         start = stroke = end = self._shape(label, forms, "start", frozenset((f.start, f.other_hand) for f in forms))
         movement = None
@@ -41,7 +41,7 @@ class Plan:
             movement = self._movement(label, frozenset(_course(form) for form in forms))
         if movement is not None:
             self.movements[movement].forms.extend(forms)
-        self.signs[label] = SignEntry(label, start, stroke, end, movement, 2 if forms[0].other_hand else 1)
+        self.signs[label] = SignEntry(label, start, stroke, end, movement, 2 if forms[0].other_hand else 1, after)
 
     def show(self, label: str, tracks: Sequence[Track]) -> None:
         """Add examples of a sign, described or not, as evenly timed tracks."""
@@ -94,7 +94,7 @@ class Plan:
 
 
 def _course(form: Form) -> Hashable:
-    """A movement apart from the fingers that it keeps still, so that one drawn with two fingers is the same as with one."""
+    """A movement without the fingers that it keeps still: drawn with one finger or with two, it is the same."""
     start = form.start
     steps = tuple(
         (step.go, step.reach, step.turn, step.posture.palm, step.posture.points, step.posture.thumb == start.thumb)

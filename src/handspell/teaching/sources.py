@@ -12,7 +12,7 @@ from handspell.core import InputError, ModelError
 from handspell.core.labels import matcher
 from handspell.datasets import Dataset, Sample, load_dataset
 from handspell.methods.model import SUFFIX, Model, bundled_names, load_model
-from handspell.notation import Description, Form, bundled_description, load_description
+from handspell.notation import Description, bundled_description, load_description
 
 Material: TypeAlias = str | os.PathLike[str] | Description | Dataset
 
@@ -28,7 +28,7 @@ class Materials:
 
     @classmethod
     def gather(cls, sources: Iterable[Material]) -> "Materials":
-        """Open each source. A bundled name always means the bundled alphabet; for a folder of that name, write ./name."""
+        """Open each source. A bundled name means the bundled alphabet; for a folder of that name, write ./name."""
         materials = cls()
         for source in sources:
             if isinstance(source, Description):
@@ -49,7 +49,7 @@ class Materials:
             else:
                 materials.datasets.append(load_dataset(source))
         # The folder "a" holds examples of the described sign "A".
-        meant = matcher(materials.forms)
+        meant = matcher(materials.describing)
         materials.datasets = [
             replace(dataset, samples=[replace(sample, label=meant(sample.label)) for sample in dataset.samples])
             for dataset in materials.datasets
@@ -57,9 +57,9 @@ class Materials:
         return materials
 
     @property
-    def forms(self) -> dict[str, tuple[Form, ...]]:
-        """Every described sign. Where two descriptions have the same label, the later one holds."""
-        return {label: forms for description in self.descriptions for label, forms in description.signs.items()}
+    def describing(self) -> dict[str, Description]:
+        """The description of every described sign. Where two have the same label, the later one holds."""
+        return {label: description for description in self.descriptions for label in description.signs}
 
 
 def few_of_each(samples: Sequence[Sample], shots: int, seed: int) -> set[Sample]:

@@ -61,7 +61,7 @@ def _speeds(track: Track) -> Floats:
 def _bursts(track: Track) -> list[tuple[int, int]]:
     """Runs of movement, less those that only bring the hand in or take it away."""
     speeds = _speeds(track)
-    moving = speeds > max(_MOVING, 0.2 * np.percentile(speeds, 90))
+    moving = speeds > max(_MOVING, 0.2 * float(np.percentile(speeds, 90)))
     moving |= binary_closing(moving, np.ones(2))
     runs = [(max(run.start - 1, 0), min(run.stop, len(track) - 1)) for (run,) in find_objects(label(moving)[0])]
     inside = [(first, last) for first, last in runs if first > 1 and last < len(track) - 2]
@@ -71,8 +71,9 @@ def _bursts(track: Track) -> list[tuple[int, int]]:
 def _path(track: Track, first: int, last: int) -> Floats:
     """A movement as a unit vector, whatever its size and speed."""
     points = _smoothed(track)[np.linspace(first, last, 8).round().astype(int)]
-    path: Floats = (points - points.mean(axis=0)).ravel()
-    return path / (np.linalg.norm(path) + 1e-9)
+    path = (points - points.mean(axis=0)).ravel()
+    unit: Floats = path / (np.linalg.norm(path) + 1e-9)
+    return unit
 
 
 def _extent(track: Track, first: int, last: int) -> float:

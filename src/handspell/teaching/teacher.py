@@ -1,11 +1,12 @@
 """`teach`: descriptions and examples in, a model out."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
+import numpy as np
 from pydantic import BaseModel, ValidationError
 from threadpoolctl import threadpool_limits
 
@@ -26,8 +27,10 @@ from handspell.teaching.sources import Material, Materials, few_of_each
 Stages: TypeAlias = Callable[[str, float], None]
 """Called with the name of a stage of the work, and the share of it that is done."""
 
-# A description is only ever near to a real hand, so a described model must be slower to answer "unknown".
-_THRESHOLD_DESCRIBED, _THRESHOLD_RECORDED = 0.1, 0.5
+# A description, like one example, is only near to the next real hand. The more examples of a sign a model has seen,
+# the surer it can be that a hand unlike all of them makes no known sign.
+_THRESHOLDS = {1: 0.1, 5: 0.3, 25: 0.8, 70: 0.93}
+_EXAMPLES_A_SIGNER = 12  # More from one person show nothing further of how people differ.
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +54,7 @@ def teach(
     settings: Mapping[str, object] | None = None,
     progress: Stages | None = None,
 ) -> Teaching:
-    """Make a model from bundled names, description files and datasets. `shots` keeps that many examples of each sign."""
+    """Make a model from bundled names, description files and datasets. `shots` limits each sign's examples."""
     report = progress or (lambda stage, share: None)
     chosen = check_settings(method, settings or {})
     if seed < 0:
@@ -90,8 +93,8 @@ def check_settings(method: str, settings: Mapping[str, object]) -> BaseModel:
 
 def _plan(materials: Materials, datasets: list[Dataset]) -> Plan:
     plan = Plan()
-    for label, forms in materials.forms.items():
-        plan.describe(label, forms)
+    for label, description in materials.describing.items():
+        plan.describe(label, description.signs[label], description.after.get(label, ()))
     tracks: dict[str, list[Track]] = defaultdict(list)
     for dataset in datasets:
         usable = [sample for sample in dataset.samples if sample.has_hand]
@@ -117,11 +120,20 @@ def _manifest(
         signs=tuple(plan.signs.values()),
         shapes=tuple(shape.name for shape in plan.shapes),
         movements=tuple(movement.name for movement in plan.movements),
-        threshold=_THRESHOLD_DESCRIBED if descriptions else _THRESHOLD_RECORDED,
+        threshold=_threshold(datasets, plan),
         settings=settings.model_dump(),
         seed=seed,
         sources=(*(Source(f"description: {each.name}") for each in descriptions), *inherited, *recorded),
     )
+
+
+def _threshold(datasets: list[Dataset], plan: Plan) -> float:
+    counts = Counter((sample.label, sample.signer) for each in datasets for sample in each.samples if sample.has_hand)
+    examples = dict.fromkeys(plan.signs, 0)
+    for (label, signer), count in counts.items():
+        examples[label] += min(count, _EXAMPLES_A_SIGNER) if signer else count
+    fewest = max(float(np.percentile(list(examples.values()), 5)), 1)
+    return round(float(np.interp(np.log(fewest), np.log(list(_THRESHOLDS)), list(_THRESHOLDS.values()))), 3)
 
 
 def _train(manifest: Manifest, plan: Plan, materials: Materials, settings: BaseModel, report: Stages) -> Model:

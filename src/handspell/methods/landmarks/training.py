@@ -8,8 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from handspell.core import Floats, Ints
 from handspell.methods.features import ONE_HAND, track_features
 from handspell.methods.interface import Lesson, Progress
-from handspell.methods.supply import Supply
 from handspell.methods.perceptron import Perceptron, train
+from handspell.methods.supply import Supply
 
 _ROUND = 8192
 

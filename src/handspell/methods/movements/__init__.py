@@ -27,7 +27,7 @@ def movement_features(points: Floats) -> Floats:
     unit = np.maximum(palm[:, None], palm[other])
 
     travel = (centre[other] - centre[:, None]) / unit[..., None]
-    # As complex numbers, the best turn from one shape to another is one product, and its length says how alike they are.
+    # As complex numbers, the best turn from one shape to another is one product, whose length is their likeness.
     fit = (shape[other] * shape[:, None].conj()).mean(axis=-1)
     change = np.sqrt(np.maximum(1 - np.abs(fit) ** 2, 0))
     tips = points[:, _DRAWING_TIPS, :2] - centre[:, None]

@@ -93,7 +93,7 @@ def _replayed(clip: Clip, target: int, none: int, rng: np.random.Generator) -> t
     before, after = rng.uniform(0, 0.6, 2) * (rng.uniform(size=2) < 0.5)
     step = np.exp(rng.normal(0, 0.25)) / LOOKS_PER_SECOND
     times = np.arange(track.times[0] - before, track.times[-1] + after + step, step)
-    points = track.at(times).points / np.median(palm_length(track.points))
+    points: Floats = track.at(times).points / np.median(palm_length(track.points))
     points += (np.exp(rng.normal(0, 0.3)) - 1) * points.mean(axis=1, keepdims=True)
     points = camera.stretch(points @ camera.random_views(1, rng, 0.6)[0], 1, rng)
     features = movement_features(camera.misplace(points, rng.uniform(0.001, 0.012), rng))
