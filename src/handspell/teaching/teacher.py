@@ -120,14 +120,16 @@ def _manifest(
         signs=tuple(plan.signs.values()),
         shapes=tuple(shape.name for shape in plan.shapes),
         movements=tuple(movement.name for movement in plan.movements),
-        threshold=_threshold(datasets, plan),
+        threshold=_threshold(datasets, plan, bool(descriptions)),
         settings=settings.model_dump(),
         seed=seed,
         sources=(*(Source(f"description: {each.name}") for each in descriptions), *inherited, *recorded),
     )
 
 
-def _threshold(datasets: list[Dataset], plan: Plan) -> float:
+def _threshold(datasets: list[Dataset], plan: Plan, described: bool) -> float:
+    if described:
+        return _THRESHOLDS[1]
     counts = Counter((sample.label, sample.signer) for each in datasets for sample in each.samples if sample.has_hand)
     examples = dict.fromkeys(plan.signs, 0)
     for (label, signer), count in counts.items():
