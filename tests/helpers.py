@@ -27,8 +27,8 @@ def write_video(path, frames, codec="h264", turn=0):
     tick = Fraction(1, 1000)
     options = {"h264": {"preset": "ultrafast", "crf": "16"}, "vp9": {"deadline": "realtime", "cpu-used": "8"}}
     with av.open(path, "w") as container:
-        stream = container.add_stream(codec, rate=30, time_base=tick, options=options[codec])
-        stream.height, stream.width = (side // 2 * 2 for side in frames[0][1].shape[:2])
+        height, width = (side // 2 * 2 for side in frames[0][1].shape[:2])
+        stream = container.add_stream(codec, 30, options[codec], time_base=tick, width=width, height=height)
         if turn:
             stream.set_display_rotation(turn)
         for time, image in frames:

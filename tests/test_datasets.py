@@ -78,6 +78,12 @@ def test_a_bad_number_is_named_with_its_line(tmp_path):
         load_dataset(tmp_path / "table.csv")
 
 
+def test_a_missing_column_is_named(tmp_path):
+    files(tmp_path, {"table.csv": f"label,{HEADER.replace('y7', 'other')}\na,{NUMBERS}\n"})
+    with pytest.raises(InputError, match=r"no column y7$"):
+        load_dataset(tmp_path / "table.csv")
+
+
 def test_a_yolo_class_named_no_stays_text(tmp_path):
     contents = {"data.yaml": "names: [yes, no]", "images/a.jpg": "", "labels/a.txt": "1 0.5 0.5 0.2 0.4\n2 0 0 1 1"}
     dataset = load_dataset(files(tmp_path, contents))

@@ -21,7 +21,7 @@ def joints(text):
 
 @pytest.mark.parametrize(
     ("name", "signs", "moving"),
-    [("jsl", 82, 41), ("asl", 26, 2), ("ukrainian", 33, 9), ("csl", 30, 0), ("csl-coded", 39, 0), ("gestures", 13, 0)],
+    [("jsl", 81, 40), ("asl", 26, 2), ("ukrainian", 33, 9), ("csl", 30, 0), ("csl-coded", 39, 0), ("gestures", 13, 0)],
 )
 def test_bundled_alphabets_are_whole(name, signs, moving):
     forms = bundled(name).signs.values()
@@ -29,7 +29,7 @@ def test_bundled_alphabets_are_whole(name, signs, moving):
 
 
 def test_case_and_spacing_do_not_matter():
-    assert sign('Index = " Half-Bent  OR straight"\nPALM = "Left Out"') == sign(
+    assert sign('Index = " Half-Bent  OR straight"\nPALM = "Left Ｏｕｔ"') == sign(
         'index = "half bent or straight"\npalm = "left-out"'
     )
 

@@ -69,7 +69,7 @@ def test_no_hand_an_unknown_sign_and_a_sign_are_three_answers(data):
     reader = Reader("gestures")
     assert reader.read(data / "backgrounds/0000.jpg").signs == ()
     assert [sign.label for sign in reader.read(data / "hagrid-crops/like/000.jpg").signs] == ["like"]
-    unknown = sorted((data / "massey/p").iterdir())[0]
+    unknown = sorted((data / "massey/P").iterdir())[0]
     assert [sign.label for sign in reader.read(unknown).signs] == [None]
     assert Reader("gestures", isolated=True).read(unknown).text in reader.model.labels
 

@@ -23,7 +23,7 @@ CLOSE, NEAR, MIDDLE, FAR = View(64, margin=16), View(128), View(176), View(288)
 _SMALL = View(104)  # For a picture too small to hold a far hand.
 _RETRIES = (View(96, margin=16), MIDDLE, View(112, quarter_turns=1), View(112, quarter_turns=2))
 # Every further try is a further chance to see a hand that is not there, so weak evidence needs a surer landmark net.
-_SURE = 0.9
+_SURE, _CERTAIN = 0.9, 0.98
 _LIKELY_PALM, _POSSIBLE_PALM = 0.55, 0.3
 _RECUT_BEYOND = 0.4
 
@@ -46,6 +46,8 @@ class Finder:
         # Where the hands are small, or none was seen, smaller ones may have been missed.
         if side > FAR.side and all(spread(hand.points) < 0.04 * side for hand in hands):
             hands += self.search(image, FAR, hands, sure=True)
+        elif side > FAR.side and len(hands) > 1:
+            hands += self.search(image, MIDDLE, hands, sure=True)
         hands.sort(key=lambda hand: -float(spread(hand.points)))
         return [replace(hand, id=index) for index, hand in enumerate(hands)]
 
@@ -77,8 +79,11 @@ class Finder:
     def _fill_frame(self, image: Image) -> list[Hand]:
         """A tight crop can hold a hand in which the palm network sees nothing."""
         height, width = image.shape[:2]
-        hand = self.follow(image, Region(width / 2, height / 2, 1.3 * max(width, height)))
-        return [hand] if hand.presence >= _SURE and spread(hand.points) > 0.15 * min(width, height) else []
+        for angle, needed in ((0.0, _SURE), (2.2, _CERTAIN), (-2.2, _CERTAIN)):
+            hand = self.follow(image, Region(width / 2, height / 2, 1.3 * max(width, height), angle))
+            if hand.presence >= needed and spread(hand.points) > 0.15 * min(width, height):
+                return [hand]
+        return []
 
 
 def same_hand(one: Hand, other: Hand) -> bool:

@@ -3,6 +3,7 @@
 import itertools
 import math
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,7 +46,7 @@ class _Layout:
 
 def is_table(path: Path) -> bool:
     """Whether a CSV file holds landmarks, rather than a list of files."""
-    return any(_layout(row) for _, row in itertools.islice(read_rows(path), HEADER_WITHIN))
+    return any(_layout(row, path) for _, row in itertools.islice(read_rows(path), HEADER_WITHIN))
 
 
 def read_table(path: Path) -> list[TableClip]:
@@ -83,7 +84,7 @@ def read_table(path: Path) -> list[TableClip]:
 def _find_layout(path: Path) -> tuple[_Layout, Iterator[tuple[int, list[str]]]]:
     rows = read_rows(path)
     for line, row in itertools.islice(rows, HEADER_WITHIN):
-        if layout := _layout(row):
+        if layout := _layout(row, path):
             # Joined files repeat their header.
             body = (
                 (each for each in rows if each[1] != row) if layout.has_header else itertools.chain([(line, row)], rows)
@@ -94,7 +95,7 @@ def _find_layout(path: Path) -> tuple[_Layout, Iterator[tuple[int, list[str]]]]:
     )
 
 
-def _layout(row: list[str]) -> _Layout | None:
+def _layout(row: list[str], path: Path) -> _Layout | None:
     """How to read a table that starts with this row, if one can."""
     named = {}
     for index, cell in enumerate(row):
@@ -104,6 +105,9 @@ def _layout(row: list[str]) -> _Layout | None:
         wanted = [(axis, joint) for joint in range(first, first + COUNT) for axis in axes]
         if all(key in named for key in wanted):
             return _Layout(find_columns(row, _NAMES), [named[key] for key in wanted])
+    if len(named) > COUNT:
+        absent = [f"{axis}{joint}" for joint in range(COUNT) for axis in "xy" if (axis, joint) not in named]
+        raise InputError(f"{path}: the landmark table has no column {', '.join(absent)}")
     while row and not row[-1]:
         row = row[:-1]
     if len(row) in (2 * COUNT + 1, 3 * COUNT + 1) and sum(map(_is_number, row)) >= len(row) - 1:
@@ -127,7 +131,7 @@ def _points(cells: list[str]) -> Floats | None:
 
 def _number(cell: str) -> float:
     try:
-        number = float(cell.replace(",", ".").replace("−", "-"))
+        number = float(unicodedata.normalize("NFKC", cell).replace(",", ".").replace("−", "-"))
     except ValueError:
         number = math.nan
     if not abs(number) < _LARGEST:

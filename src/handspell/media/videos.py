@@ -33,7 +33,7 @@ class Video:
         if not isinstance(stream, av.VideoStream) or stream.codec_context is None:
             self._container.close()
             raise InputError(f"{path}: it has no video stream that can be decoded")
-        stream.thread_type = "AUTO"
+        stream.codec_context.thread_type = "AUTO"
         stream.codec_context.thread_count = threads
         self._stream = stream
         self._reformatter = VideoReformatter()

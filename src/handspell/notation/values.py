@@ -3,6 +3,7 @@
 import difflib
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Iterable
 
 from handspell.notation.description import (
@@ -20,8 +21,8 @@ from handspell.notation.description import (
 
 
 def tidy(text: str) -> str:
-    """Letter case, spacing and the kind of dash never matter."""
-    return " ".join(re.sub(r"[-‐‑–—_]", " ", text.casefold()).split())
+    """Letter case, full-width letters, spacing and the kind of dash never matter."""
+    return " ".join(re.sub(r"[-‐‑–—_]", " ", unicodedata.normalize("NFKC", text).casefold()).split())
 
 
 def not_one_of(word: str, allowed: Iterable[str], more: str = "") -> ValueError:

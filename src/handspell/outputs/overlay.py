@@ -113,10 +113,10 @@ class Overlay:
             temporary = self._open.enter_context(replacing(self._path))
             container = self._open.enter_context(av.open(temporary, "w"))
             codec = _CODECS[self._suffix]
-            stream = container.add_stream(codec, rate=30, options=_FAST[codec], time_base=_TICK)
+            height, width = (side + side % 2 for side in picture.shape[:2])  # The codecs need even sides.
+            stream = container.add_stream(codec, 30, _FAST[codec], time_base=_TICK, width=width, height=height)
             assert isinstance(stream, av.VideoStream)
-            stream.height, stream.width = (side + side % 2 for side in picture.shape[:2])  # The codecs need even sides.
-            stream.pix_fmt = "yuv420p"
+            stream.codec_context.pix_fmt = "yuv420p"
             self._video = container, stream
         container, stream = self._video
         frame = av.VideoFrame.from_ndarray(picture, "rgb24")

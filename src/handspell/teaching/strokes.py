@@ -11,6 +11,7 @@ from handspell.core.pace import LOOKS_PER_SECOND
 
 _MOVING = 0.9  # Palms a second, for the faster landmarks.
 _LEAST_EXTENT = 0.55  # Palms that a movement must cover to be part of a sign.
+_TURNING = 2  # Frames for which a hand that turns back may seem to rest.
 _AGREEMENT = 0.5  # How alike, as a cosine, the clips' movements must be to be the same one.
 
 
@@ -64,7 +65,11 @@ def _bursts(track: Track) -> list[tuple[int, int]]:
     moving = speeds > max(_MOVING, 0.2 * float(np.percentile(speeds, 90)))
     moving |= binary_closing(moving, np.ones(2))
     runs = [(max(run.start - 1, 0), min(run.stop, len(track) - 1)) for (run,) in find_objects(label(moving)[0])]
-    inside = [(first, last) for first, last in runs if first > 1 and last < len(track) - 2]
+    inside: list[tuple[int, int]] = []
+    for first, last in runs:
+        if first > 1 and last < len(track) - 2:
+            goes_on = inside and first - inside[-1][1] <= _TURNING
+            inside.append((inside.pop()[0] if goes_on else first, last))
     return inside + [(first, last) for first, last in runs if last - first > 0.6 * len(track)]
 
 
