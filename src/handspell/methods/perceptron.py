@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -64,7 +65,7 @@ def train(
     outputs = np.arange(max(classes, 3))
     rate = 5e-4 if start else 2e-3
     network = MLPClassifier(hidden, alpha=0.05, batch_size=256, learning_rate_init=rate, random_state=seed)
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), ThreadPoolExecutor(1) as drawing:
         warnings.filterwarnings("ignore", "Got `batch_size`|The number of unique classes")
         # scikit-learn swallows Ctrl-C with this warning, and would carry on to save a half-trained model.
         warnings.filterwarnings("error", "Training interrupted")
@@ -77,6 +78,7 @@ def train(
         total: list[Floats] = []
         averaged = range(rounds * 3 // 5, rounds)
         for number in range(rounds):
+            following = drawing.submit(draw) if number + 1 < rounds else None
             try:
                 network.partial_fit((features - mean) / scale, targets, classes=outputs)
             except UserWarning:
@@ -85,8 +87,8 @@ def train(
                 layers = [layer / len(averaged) for layer in (*network.coefs_, *network.intercepts_)]
                 total = [one + other for one, other in zip(total, layers, strict=True)] if total else layers
             progress((number + 1) / rounds)
-            if number + 1 < rounds:
-                features, targets = draw()
+            if following:
+                features, targets = following.result()
     all_weights, all_biases = total[: len(hidden) + 1], total[len(hidden) + 1 :]
     all_weights[0] = all_weights[0] / scale[:, None]
     all_biases[0] = all_biases[0] - mean @ all_weights[0]

@@ -27,7 +27,7 @@ class Supply:
         self._other_hands = [_other_hand_pool(shape, pool, rng) for shape in shapes]
         self._recorded = [_Examples(shape.examples) if shape.examples else None for shape in shapes]
         pools = [each for each in self._described if each]
-        self._strangers = Strangers(joined(pools) if pools else None, rng)
+        self._strangers = Strangers(joined(pools) if pools else None, min(pool, 500), rng)
         paired = [examples.paired for examples in self._recorded if examples]
         self.two_handed = any(paired) or any(self._other_hands)
 

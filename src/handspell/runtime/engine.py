@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -18,8 +18,12 @@ from handspell.core import Floats, HandspellError, Image, NetworksError
 from handspell.core.files import replacing
 from handspell.runtime.networks import cache_folder
 
+_Size: TypeAlias = tuple[int, int] | None
+
 # Raise this when `_prepare` changes, so that networks compiled by older code are not used.
 _RECIPE = 1
+# On pictures of up to this many pixels, working out the layers' sizes at every call would add half to the time.
+_OWN_COPY_UP_TO = 128 * 128
 
 
 def cores() -> int:
@@ -61,26 +65,24 @@ class Network:
         self._path = path
         self._workers = workers
         self._any_size = any_size
-        self._compiled: Any = None
+        self._compiled: dict[_Size, Any] = {}
         self._compiling = threading.Lock()
         self._local = threading.local()
 
     def __call__(self, image: Image) -> list[Floats]:
         """Run the network, and return its outputs without their batch axis."""
-        request = getattr(self._local, "request", None)
-        if request is None:
-            request = self._local.request = self.compile().create_infer_request()
-        outputs = request.infer([image[np.newaxis]], share_inputs=True)
+        height, width = image.shape[:2]
+        size = (height, width) if self._any_size and height * width <= _OWN_COPY_UP_TO else None
+        requests = vars(self._local).setdefault("requests", {})
+        if size not in requests:
+            with self._compiling:
+                if size not in self._compiled:
+                    self._compiled[size] = self._load(size)
+            requests[size] = self._compiled[size].create_infer_request()
+        outputs = requests[size].infer([image[np.newaxis]], share_inputs=True)
         return [output[0] for output in outputs.to_tuple()]
 
-    def compile(self) -> Any:
-        """Get the network ready now, rather than at its first call."""
-        with self._compiling:
-            if self._compiled is None:
-                self._compiled = self._load()
-        return self._compiled
-
-    def _load(self) -> Any:
+    def _load(self, size: _Size) -> Any:
         settings = {
             "INFERENCE_PRECISION_HINT": precision(),
             "NUM_STREAMS": self._workers,
@@ -90,11 +92,11 @@ class Network:
         }
         file = self._path.stat()
         machine = _core().get_property("CPU", "FULL_DEVICE_NAME"), _openvino().get_version()
-        identity = (_RECIPE, str(self._path), file.st_size, file.st_mtime_ns, self._any_size, settings, machine)
+        identity = (_RECIPE, str(self._path), file.st_size, file.st_mtime_ns, self._any_size, size, settings, machine)
         cached = cache_folder() / "compiled" / f"{hashlib.sha256(repr(identity).encode()).hexdigest()[:24]}.blob"
         with suppress(OSError, RuntimeError):
             return _core().import_model(cached.read_bytes(), "CPU", settings)
-        compiled = _core().compile_model(self._prepare(), "CPU", settings)
+        compiled = _core().compile_model(self._prepare(size), "CPU", settings)
         blob = io.BytesIO()
         compiled.export_model(blob)
         # A cache that cannot be written costs only time.
@@ -102,7 +104,7 @@ class Network:
             temporary.write_bytes(blob.getbuffer())
         return compiled
 
-    def _prepare(self) -> Any:
+    def _prepare(self, size: _Size) -> Any:
         openvino = _openvino()
         try:
             model = _core().read_model(self._path)
@@ -110,6 +112,7 @@ class Network:
             raise NetworksError(f"{self._path} is damaged; delete it and fetch it again") from error
         if self._any_size:
             _free_size(model, openvino.opset13.constant)
+            model.reshape([1, *(size or (-1, -1)), 3])
         steps = openvino.preprocess.PrePostProcessor(model)
         steps.input().tensor().set_element_type(openvino.Type.u8)
         steps.input().preprocess().convert_element_type(openvino.Type.f32).scale(255.0)
@@ -124,4 +127,3 @@ def _free_size(model: Any, constant: Callable[[Any], Any]) -> None:
             node.set_attribute("shape_calculation_mode", "scales")
         elif node.get_type_name() == "Reshape" and len(shape := node.output(0).get_shape()) == 3:
             node.input(1).replace_source_output(constant(np.array([1, -1, shape[2]])).output(0))
-    model.reshape([1, -1, -1, 3])

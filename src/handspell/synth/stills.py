@@ -55,9 +55,9 @@ class Strangers:
     A few will happen to match a sign. That does no harm, because there the sign's own examples far outnumber them.
     """
 
-    def __init__(self, known: Poses | None, rng: np.random.Generator) -> None:
-        self._any = sample_poses(ANYTHING, 3000, rng)
-        self._relaxed = sample_poses(RELAXED, 400, rng)
+    def __init__(self, known: Poses | None, pool: int, rng: np.random.Generator) -> None:
+        self._any = sample_poses(ANYTHING, 6 * pool, rng)
+        self._relaxed = sample_poses(RELAXED, pool, rng)
         self._known = known or self._any
         self._rng = rng
 
