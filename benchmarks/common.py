@@ -1,11 +1,25 @@
-"""What the benchmarks share: where the recordings are, and running the parts that were asked for."""
+"""What the benchmarks share: where the recordings are, timing a process, and running the parts that were asked for."""
 
 import os
+import subprocess
 import sys
+import time
 from collections.abc import Callable
 from pathlib import Path
 
 DATA = Path(os.environ.get("HANDSPELL_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
+HANDSPELL = (sys.executable, "-m", "handspell")
+
+
+def measure(*command: object, **environment: str) -> tuple[float, float]:
+    """Seconds, and peak memory in MB."""
+    start = time.perf_counter()
+    quiet = subprocess.DEVNULL
+    process = subprocess.Popen(list(map(str, command)), stdout=quiet, stderr=quiet, env=os.environ | environment)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"failed: {' '.join(map(str, command[:6]))} ...")
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
 def row(*cells: object) -> None:

@@ -7,33 +7,18 @@ baseline script, peer.py, lies beside the recordings' folder.
 import os
 import shutil
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 import av
-from common import DATA, row, run_parts
+from common import DATA, HANDSPELL, measure, row, run_parts
 
 import handspell
 from handspell.media.folders import files_in
 from handspell.notation import bundled_description
 from handspell.runtime.engine import precision
 from handspell.runtime.networks import network_path
-
-HANDSPELL = (sys.executable, "-m", "handspell")
-
-
-def measure(*command: object, **environment: str) -> tuple[float, float]:
-    """Seconds, and peak memory in MB."""
-    start = time.perf_counter()
-    quiet = subprocess.DEVNULL
-    process = subprocess.Popen(list(map(str, command)), stdout=quiet, stderr=quiet, env=os.environ | environment)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"failed: {' '.join(map(str, command[:6]))} ...")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
 def against_peer(name: str, model: str) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from handspell.mesh.makehuman import WHEEL
 from handspell.runtime.networks import network_path
 
 DATA = Path(os.environ.get("HANDSPELL_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
@@ -12,7 +13,8 @@ DATA = Path(os.environ.get("HANDSPELL_DATA", Path(__file__).resolve().parents[2]
 
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
-    """The networks are fetched once for the user; all else that the tests cache is thrown away."""
+    """The networks and the mesh are fetched once for the user; all else that the tests cache is thrown away."""
+    WHEEL.path("base.obj")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HANDSPELL_MODELS", str(network_path("hand_landmark_full").parent))
         patch.setenv("HANDSPELL_CACHE", str(tmp_path_factory.mktemp("cache")))

@@ -57,7 +57,7 @@ def test_without_the_networks_the_message_says_what_to_put_where(cli, data, tmp_
     offline = {"HANDSPELL_MODELS": "", "HANDSPELL_CACHE": str(tmp_path), "PIP_NO_INDEX": "1", "PIP_FIND_LINKS": ""}
     done = cli("read", data / "jsl-photos/a.jpg", code=1, PIP_CONFIG_FILE=os.devnull, **offline)
     assert "hand_landmark_full.tflite" in done.stderr
-    assert str(tmp_path / "networks") in done.stderr
+    assert str(tmp_path / "downloads") in done.stderr
 
 
 def test_full_precision_reads_the_same(cli, data):

@@ -40,7 +40,7 @@ def test_asking_for_the_text_does_not_change_it():
     asked = Transcriber(model, Options())
     for time, points in frames:
         asked.see(time, [Hand(points, 1.0)])
-        asked.text()
+        asked.so_far()
     signs = asked.finish("").signs
     assert [(s.label, s.start, s.end) for s in signs] == [
         (s.label, s.start, s.end) for s in read_points(model, frames).signs

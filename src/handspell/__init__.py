@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from handspell.outputs.formats import save
     from handspell.outputs.overlay import Overlay, annotate
     from handspell.reader import Reader, Stream, read
+    from handspell.rendering.spelling import spell
+    from handspell.rendering.synthesis import synthesise
     from handspell.teaching import Teaching, teach
 
 __all__ = [
@@ -35,27 +37,30 @@ __all__ = [
     "load_model",
     "read",
     "save",
+    "spell",
+    "synthesise",
     "teach",
 ]
 
-# Each is imported on first use, the lightest first, so that reading never waits for what teaching needs.
-_MODULES = (
-    "core",
-    "methods.model",
-    "outputs.formats",
-    "reader",
-    "outputs.overlay",
-    "datasets",
-    "teaching",
-    "evaluation",
-)
+# Each is imported on first use, so that no job waits for what another needs.
+_HOMES = {
+    "core": ("Frame", "Hand", "HandspellError", "InputError", "Reading", "Sign", "Update", "Word"),
+    "datasets": ("load_dataset",),
+    "evaluation": ("Evaluation", "evaluate"),
+    "methods.model": ("Model", "bundled_names", "load_model"),
+    "outputs.formats": ("save",),
+    "outputs.overlay": ("Overlay", "annotate"),
+    "reader": ("Reader", "Stream", "read"),
+    "rendering.spelling": ("spell",),
+    "rendering.synthesis": ("synthesise",),
+    "teaching": ("Teaching", "teach"),
+}
 
 
 def __getattr__(name: str) -> object:
-    if name in __all__:
-        for module in (importlib.import_module(f"handspell.{each}") for each in _MODULES):
-            if hasattr(module, name):
-                return getattr(module, name)
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(importlib.import_module(f"handspell.{module}"), name)
     raise AttributeError(f"module 'handspell' has no attribute {name!r}")
 
 

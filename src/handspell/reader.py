@@ -7,6 +7,7 @@ import os
 import threading
 import time as clock
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -53,9 +54,9 @@ class Stream:
             raise InputError(f"frames must come in order of time, but {time} follows {self._update.time}")
         hands = self._take(Frame(as_image(image), time))
         if hands is None:
-            self._update = Update(time, self._update.hands, self._update.candidates, self._update.text)
+            self._update = replace(self._update, time=time)
         else:
-            self._update = Update(time, tuple(hands), candidates(self._model, hands), self._transcriber.text())
+            self._update = Update(time, tuple(hands), candidates(self._model, hands), *self._transcriber.so_far())
         return self._update
 
     def finish(self, source: str = "stream") -> Reading:

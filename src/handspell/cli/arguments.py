@@ -14,10 +14,22 @@ def add_decoder(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_seed(parser: argparse.ArgumentParser) -> None:
+    """--seed."""
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="the seed of every random choice")
+
+
+def add_rendering(parser: argparse.ArgumentParser) -> None:
+    """--renderer, --size and --tone."""
+    parser.add_argument("--renderer", choices=("fast", "cycles"), default="fast", help="cycles needs Blender")
+    parser.add_argument("--size", type=int, metavar="PIXELS", help="the height of each picture")
+    parser.add_argument("--tone", type=float, help="the skin, from 0 (very light) to 1 (very dark)")
+
+
 def add_training(parser: argparse.ArgumentParser) -> None:
     """--shots, --seed and --set."""
     parser.add_argument("--shots", type=int, metavar="N", help="use only this many examples of each sign")
-    parser.add_argument("--seed", type=int, default=0, metavar="N", help="the seed of every random choice")
+    add_seed(parser)
     parser.add_argument(
         "--set", type=_setting, action="append", default=[], metavar="KEY=VALUE", help="a setting of the method"
     )

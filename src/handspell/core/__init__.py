@@ -1,13 +1,14 @@
 """The types that every other package shares. Positions are in pixels and times in seconds."""
 
 from handspell.core.arrays import Floats, Image, Ints
-from handspell.core.errors import DescriptionError, HandspellError, InputError, ModelError, NetworksError
+from handspell.core.errors import DescriptionError, DownloadError, HandspellError, InputError, ModelError
 from handspell.core.hand import Box, Frame, Hand, Sighting, Track
 from handspell.core.reading import Reading, Sign, Update, Word
 
 __all__ = [
     "Box",
     "DescriptionError",
+    "DownloadError",
     "Floats",
     "Frame",
     "Hand",
@@ -16,7 +17,6 @@ __all__ = [
     "InputError",
     "Ints",
     "ModelError",
-    "NetworksError",
     "Reading",
     "Sighting",
     "Sign",

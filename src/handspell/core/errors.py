@@ -17,5 +17,5 @@ class ModelError(HandspellError):
     """A model cannot be found, opened or taught."""
 
 
-class NetworksError(HandspellError):
-    """The hand networks are missing and cannot be fetched."""
+class DownloadError(HandspellError):
+    """The hand networks or the mesh are missing and cannot be fetched."""

@@ -53,3 +53,5 @@ class Update:
     """For each hand's id, the likeliest labels with their probabilities, best first; empty for no known sign."""
     text: str
     """The text so far. Its last sign or two may still change, as when か goes on to become が."""
+    latest: Sign | None = None
+    """The last sign of that text."""

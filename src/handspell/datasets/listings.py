@@ -1,13 +1,15 @@
 """Datasets of whole photos and clips: a folder for each label, a labels.csv, or images with masks."""
 
+import csv
 import functools
 import itertools
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from handspell.core import InputError
-from handspell.core.labels import clean_label
+from handspell.core.files import replacing
+from handspell.core.labels import as_cell, clean_label
 from handspell.datasets.samples import Dataset, Sample
 from handspell.media.delimited import HEADER_WITHIN, LABEL_NAMES, SIGNER_NAMES, find_columns, read_rows
 from handspell.media.folders import files_in, is_hidden, natural_order
@@ -69,6 +71,12 @@ def from_labels(path: Path) -> Dataset:
             seen[file] = label
             dataset.samples.append(Sample(str(file), label, clean_label(cells.get("signer", "")).casefold(), file))
     return dataset
+
+
+def write_labels(path: Path, rows: Iterable[tuple[str, str, str]]) -> None:
+    """Write each file, label and signer as `from_labels` reads them, and so that a spreadsheet opens them as text."""
+    with replacing(path) as temporary, temporary.open("w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file).writerows([tuple(_COLUMNS), *(map(as_cell, row) for row in rows)])
 
 
 def from_masks(images: Path, masks: Path) -> Dataset:

@@ -15,8 +15,8 @@ from handspell.datasets.samples import Dataset, Sample
 from handspell.hands.finder import shared_finder
 from handspell.hands.sighting import hands_in_file
 from handspell.media.photos import read_photo
+from handspell.runtime.downloads import cache_folder
 from handspell.runtime.engine import cores
-from handspell.runtime.networks import cache_folder
 from handspell.runtime.parallel import in_order
 
 # Raise this when the hands that are found change, so that older results are not used.

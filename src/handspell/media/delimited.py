@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 from handspell.core import InputError
+from handspell.core.labels import from_cell
 
 MAX_BYTES = 1_000_000_000
 HEADER_WITHIN = 30
@@ -22,7 +23,7 @@ def read_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
             head = list(itertools.islice(file, 2 * HEADER_WITHIN))
             rows = csv.reader(itertools.chain(head, file), delimiter=_separator(head), skipinitialspace=True)
             for row in rows:
-                cells = [cell.strip() for cell in row]
+                cells = [from_cell(cell.strip()) for cell in row]
                 if any(cells):
                     yield rows.line_num, cells
     except OSError as error:

@@ -3,6 +3,7 @@
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import PIL.Image
@@ -29,36 +30,41 @@ class Photo:
 
 def read_photo(path: Path, enough: int | None = None) -> Photo:
     """Decode a photo. A JPEG is decoded at a fraction of its size if its short side then still has `enough` pixels."""
+    return decode_photo(path, str(path), enough)
+
+
+def decode_photo(file: Path | BinaryIO, name: str, enough: int | None = None, most: int = MAX_PIXELS) -> Photo:
+    """As `read_photo`, from anywhere. `name` is for messages, and `most` the limit on pixels."""
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # Pillow warns of odd metadata, and of sizes that MAX_PIXELS allows.
-            picture = _open(path)
+            picture = _open(file)
         with picture:
             width, height = picture.size
-            if width * height > MAX_PIXELS:
-                raise InputError(f"{path}: {width}x{height} is over the limit of {MAX_PIXELS:,} pixels")
+            if width * height > most:
+                raise InputError(f"{name}: {width}x{height} is over the limit of {most:,} pixels")
             if enough:
                 picture.draft(None, (enough, enough))
             shrink = width / picture.width
             PIL.ImageOps.exif_transpose(picture, in_place=True)
             return Photo(to_rgb(picture), shrink)
     except PIL.UnidentifiedImageError as error:
-        raise InputError(f"{path}: not a photo in a known format") from error
+        raise InputError(f"{name}: not a photo in a known format") from error
     except PIL.Image.DecompressionBombError as error:
-        raise InputError(f"{path}: over the limit of {MAX_PIXELS:,} pixels") from error
+        raise InputError(f"{name}: over the limit of {most:,} pixels") from error
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
         cause = getattr(error, "strerror", None) or f"damaged photo ({' '.join(str(error).split())})"
-        raise InputError(f"{path}: {cause}") from error
+        raise InputError(f"{name}: {cause}") from error
 
 
-def _open(path: Path) -> PIL.Image.Image:
+def _open(file: Path | BinaryIO) -> PIL.Image.Image:
     try:
-        return PIL.Image.open(path, formats=_FORMATS)
+        return PIL.Image.open(file, formats=_FORMATS)
     except PIL.UnidentifiedImageError:
         import pillow_heif  # Late, because most runs never need it.
 
         pillow_heif.register_heif_opener()
-        return PIL.Image.open(path, formats=["HEIF"])
+        return PIL.Image.open(file, formats=["HEIF"])
 
 
 def to_rgb(picture: PIL.Image.Image) -> Image:

@@ -13,6 +13,7 @@ from av.video.reformatter import VideoReformatter
 from handspell.core import Frame, Image, InputError
 from handspell.core.pace import Pace
 
+MAX_PIXELS = 40_000_000
 _TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
 _log = logging.getLogger(__name__)
 
@@ -33,6 +34,9 @@ class Video:
         if not isinstance(stream, av.VideoStream) or stream.codec_context is None:
             self._container.close()
             raise InputError(f"{path}: it has no video stream that can be decoded")
+        if (pixels := stream.codec_context.width * stream.codec_context.height) > MAX_PIXELS:
+            self._container.close()
+            raise InputError(f"{path}: its frames of {pixels:,} pixels are over the limit of {MAX_PIXELS:,}")
         stream.codec_context.thread_type = "AUTO"
         stream.codec_context.thread_count = threads
         self._stream = stream
@@ -84,7 +88,7 @@ class Video:
 
     def _picture(self, decoded: av.VideoFrame) -> Image:
         # Some cameras store pixels that are not square; hands must have their true proportions.
-        width = round(decoded.width * (self._stream.sample_aspect_ratio or 1))
+        width = round(decoded.width * min(max(self._stream.sample_aspect_ratio or 1, 0.25), 4))
         image = self._reformatter.reformat(decoded, width=width, format="rgb24", threads=1).to_ndarray()
         turn = _TURNS.get(decoded.rotation % 360)
         return image if turn is None else cv2.rotate(image, turn)  # type: ignore[return-value]

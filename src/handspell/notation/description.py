@@ -46,6 +46,10 @@ class Posture:
     thumb: Choice[Thumb]
     palm: Choice[Vector]
     points: Choice[Vector]
+    angles: tuple[tuple[float, ...], ...] = ((),) * 5
+    """For each digit from the thumb, its five angles where they were given in place of words."""
+    wrist: tuple[float, ...] = ()
+    """Degrees of nod, twist and wave away from `palm` and `points`, where they were given."""
 
 
 @dataclass(frozen=True)

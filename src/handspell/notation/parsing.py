@@ -1,5 +1,6 @@
 """Reading a description from TOML. docs/notation.md is the reference."""
 
+import os
 import re
 import tomllib
 from collections.abc import Iterator
@@ -27,7 +28,7 @@ _DEFAULTS: Table = dict.fromkeys(FINGERS, "closed") | {
     "palm": "out",
     "points": "up",
 }
-_POSTURE_KEYS = ("fingers", *_DEFAULTS)
+_POSTURE_KEYS = ("fingers", *_DEFAULTS, "wrist")
 _FORM_KEYS = (*_POSTURE_KEYS, "movement", "other hand")
 _SIGN_KEYS = (*_FORM_KEYS, "like", "variants", "after")
 _REACHES = {"short": 0.5, "medium": 1.0, "long": 1.6}
@@ -43,6 +44,17 @@ _CIRCLE = ("right-down", "left-down", "left-up", "right-up")
 def bundled_description(name: str) -> Path | None:
     """The file of a bundled description, if there is one of that name."""
     return next((path for path in _FOLDER.glob("*.toml") if path.stem == name.casefold()), None)
+
+
+def find_description(alphabet: Description | str | os.PathLike[str]) -> Description:
+    """A description, given by a bundled name or a file."""
+    if isinstance(alphabet, Description):
+        return alphabet
+    path = (bundled_description(alphabet) if isinstance(alphabet, str) else None) or Path(alphabet)
+    if path.suffix.lower() != ".toml":
+        names = ", ".join(sorted(each.stem for each in _FOLDER.glob("*.toml")))
+        raise DescriptionError(f"{alphabet}: not a description; name a .toml file or one of {names}")
+    return load_description(path)
 
 
 def load_description(path: Path) -> Description:
@@ -170,9 +182,15 @@ def _form(table: Table) -> Form:
 def _posture(table: Table) -> Posture:
     read: Table = {}
     readers = dict.fromkeys(FINGERS, values.bend) | {"spacing": values.spacing, "thumb": values.thumb}
+    angles = {}
     for key in _DEFAULTS:
         with _at(key):
-            read[key] = values.choice(table[key], readers[key]) if key in readers else values.directions(table[key])
+            angles[key] = values.degrees(table[key], 5) if key in ("thumb", *FINGERS) else ()
+            words = ("out" if key == "thumb" else "straight") if angles[key] else table[key]
+            read[key] = values.choice(words, readers[key]) if key in readers else values.directions(words)
+    with _at("wrist"):
+        if not (wrist := values.degrees(table.get("wrist"), 3)) and "wrist" in table:
+            raise ValueError("expected degrees of nod, twist and wave, as in [20, 0, 0]")
     palms, points = ([end for ends in read[key] for end in ends] for key in ("palm", "points"))
     if all(abs(values.cosine(palm, point)) > 0.9 for palm in palms for point in points):
         raise ValueError(
@@ -180,7 +198,8 @@ def _posture(table: Table) -> Posture:
             "the two are at right angles, so set both"
         )
     fingers = tuple(read[finger] for finger in FINGERS)
-    return Posture(fingers, read["spacing"], read["thumb"], read["palm"], read["points"])
+    digits = tuple(angles[digit] for digit in ("thumb", *FINGERS))
+    return Posture(fingers, read["spacing"], read["thumb"], read["palm"], read["points"], digits, wrist)
 
 
 def _steps(table: Table) -> tuple[Step, ...]:

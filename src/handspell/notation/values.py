@@ -47,6 +47,15 @@ def choice(value: object, read: Callable[[str], T]) -> Choice[T]:
     return tuple(ranges)
 
 
+def degrees(value: object, count: int) -> tuple[float, ...]:
+    """A list of angles; empty if the value is words instead."""
+    if not (isinstance(value, list) and value and all(isinstance(item, int | float) for item in value)):
+        return ()
+    if len(value) != count or not all(abs(item) <= 180 for item in value):
+        raise ValueError(f"expected {count} angles from -180 to 180, got {value!r}")
+    return tuple(map(float, value))
+
+
 def bend(word: str) -> str:
     """How a finger is bent."""
     if word not in BENDS:

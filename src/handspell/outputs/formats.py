@@ -13,6 +13,7 @@ from typing import Literal, TypeAlias
 
 from handspell.core import HandspellError, Reading, Sign
 from handspell.core.files import replacing
+from handspell.core.labels import as_cell
 
 Format: TypeAlias = Literal["text", "jsonl", "csv", "srt", "vtt", "eaf"]
 
@@ -66,15 +67,12 @@ def _jsonl(reading: Reading) -> str:
 
 
 def _csv(reading: Reading) -> str:
-    def cell(text: str) -> str:
-        return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text  # Or a spreadsheet would run it.
-
     rows: list[list[object]] = []
     for sign in reading.signs:
         _, score, hand, box, start, end = _fields(sign).values()
-        rows.append([cell(sign.label or ""), score, hand, *box, start, end])  # type: ignore[misc]
+        rows.append([as_cell(sign.label or ""), score, hand, *box, start, end])  # type: ignore[misc]
     lines = io.StringIO()
-    common = [cell(reading.source), cell(reading.text)]
+    common = [as_cell(reading.source), as_cell(reading.text)]
     csv.writer(lines, lineterminator="\n").writerows([*common, *row] for row in rows or [[""] * 9])
     return lines.getvalue()
 

@@ -18,11 +18,11 @@ _NOT_BUNDLED = re.compile("[^ -~\xa0-ſΑ-ωЀ-џҐґぁ-ゖァ-ー]")
 
 
 @functools.lru_cache(maxsize=256)
-def lettering(text: str, size: int, backdrop: tuple[int, int, int]) -> Image:
-    """A small picture of white text on a colour."""
+def lettering(text: str, size: int, backdrop: tuple[int, int, int], ink: str = "white") -> Image:
+    """A small picture of text on a colour."""
     font = PIL.ImageFont.truetype(_font_for("".join(sorted(set(_NOT_BUNDLED.findall(text))))), size)
     picture = PIL.Image.new("RGB", (round(font.getlength(text) + 0.6 * size), round(1.4 * size)), backdrop)
-    PIL.ImageDraw.Draw(picture).text((0.3 * size, 0.68 * size), text, "white", font, anchor="lm")
+    PIL.ImageDraw.Draw(picture).text((0.3 * size, 0.68 * size), text, ink, font, anchor="lm")
     return np.asarray(picture)
 
 

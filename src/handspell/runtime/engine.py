@@ -14,9 +14,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from handspell.core import Floats, HandspellError, Image, NetworksError
+from handspell.core import DownloadError, Floats, HandspellError, Image
 from handspell.core.files import replacing
-from handspell.runtime.networks import cache_folder
+from handspell.runtime.downloads import cache_folder
 
 _Size: TypeAlias = tuple[int, int] | None
 
@@ -109,7 +109,7 @@ class Network:
         try:
             model = _core().read_model(self._path)
         except RuntimeError as error:
-            raise NetworksError(f"{self._path} is damaged; delete it and fetch it again") from error
+            raise DownloadError(f"{self._path} is damaged; delete it and fetch it again") from error
         if self._any_size:
             _free_size(model, openvino.opset13.constant)
             model.reshape([1, *(size or (-1, -1)), 3])

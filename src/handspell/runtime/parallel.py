@@ -10,15 +10,14 @@ from handspell.core import InputError
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_AHEAD = 64  # Items a worker may run ahead of the one that is waited for, so that one long file stalls nobody.
-
 
 def in_order(
-    work: Callable[[Item], Result], items: Iterable[Item], workers: int, spare: int = 1
+    work: Callable[[Item], Result], items: Iterable[Item], workers: int, spare: int = 1, ahead: int = 64
 ) -> Generator[Result | InputError, None, None]:
     """Each item's result, in the items' order. A bad input yields its error, and the rest go on.
 
-    A `spare` thread has the next picture ready whenever a core falls free.
+    A `spare` thread has the next picture ready whenever a core falls free. Each worker may run `ahead` of the item
+    that is waited for, so that one long file stalls nobody.
     """
 
     def attempt(item: Item) -> Result | InputError:
@@ -35,7 +34,7 @@ def in_order(
     try:
         for item in items:
             waiting.append(pool.submit(attempt, item))
-            if len(waiting) >= _AHEAD * workers:
+            if len(waiting) >= ahead * workers:
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()

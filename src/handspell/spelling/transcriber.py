@@ -62,11 +62,11 @@ class Transcriber:
         if self._waiting >= _BATCH:
             self._advance()
 
-    def text(self) -> str:
-        """The text so far. Its last sign or two may still change, as when か goes on to become が."""
+    def so_far(self) -> tuple[str, Sign | None]:
+        """The text so far, and its last sign. The last one or two may still change, as when か goes on to become が."""
         self._advance()
         if self._options.isolated:
-            return ""
+            return "", None
         if self._settled[0] != len(self._signs):
             # All but the last word is kept as text, so that a long stream costs no more a frame than a short one.
             signs = self._in_order(self._signs)
@@ -76,7 +76,8 @@ class Transcriber:
             self._settled = len(self._signs), before, last
         _, before, last = self._settled
         pending = [sign for speller in self._spellers.values() for sign in speller.pending()]
-        return before + " ".join(word.text for word in self._words(self._in_order(last + pending)))
+        recent = [sign for sign in self._in_order(last + pending) if sign.label]
+        return before + " ".join(word.text for word in self._words(recent)), recent[-1] if recent else None
 
     def finish(self, source: str) -> Reading:
         """End the stream."""

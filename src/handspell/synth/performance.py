@@ -85,7 +85,7 @@ class Signer:
         for form, (poses, places) in zip(forms, takes, strict=True):
             # People start a movement off centre, to leave room for it.
             home = variety * rng.normal(0, 0.35, 3) - places[-1] * (0.45 + variety * rng.uniform(-0.45, 0.35))
-            again = previous is not None and not previous.steps and form.start == previous.start
+            again = previous is not None and previous.keeps_posture and form.start == previous.start
             if again or (previous and rng.uniform() < 0.15 * variety):
                 relaxed = self._take(Form(RELAXED), variety)[0][0]
                 time = travel(

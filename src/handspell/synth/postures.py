@@ -44,6 +44,8 @@ _THUMBS = {
     "under": ((18, 10, 0, 40, 8), (8, 18, -10, 28, 22)),
 }
 _JITTER = np.array([[6, 9, 14, 9, 11], *[[2.4, 6, 5, 6, 6]] * 4])
+WRIST_AXES = "XYZ"
+"""Nod, twist and wave, as SciPy names them."""
 _CURLED = ("closed", "loosely closed", "tightly hooked")
 
 
@@ -72,12 +74,17 @@ def sample_poses(posture: Posture, count: int, rng: np.random.Generator, variety
     width = dice.share()
     angles[:, 1:, SWING] = dice.draw(posture.spacing, lambda word: _between(_SPACINGS[word], width))
     crossing = ((angles[:, 2, SWING] - angles[:, 1, SWING]) / 20).clip(0, 1)
-    angles[:, 1, LIFT] += 14 * crossing  # A crossed index passes in front of the middle finger.
+    angles[:, 1, LIFT] += 19 * crossing  # A crossed index passes in front of the middle finger.
     curl = (angles[:, 1:, 3] / 100).clip(0, 1)
     angles[:, 1:, SWING] *= 1 - 0.8 * curl  # Closing fingers come together, and aim at the ball of the thumb.
     angles[:, 1:, ROLL] = 90 + curl * (0, 4, 7, 10)
     turns = _orientations(posture, dice)
-    angles, turns = _spare_the_wrist(angles, turns, dice)
+    if posture.wrist:
+        turns = turns @ Rotation.from_euler(WRIST_AXES, posture.wrist, degrees=True).as_matrix()
+    else:
+        angles, turns = _spare_the_wrist(angles, turns, dice)
+    for finger in (finger for finger in range(1, 5) if posture.angles[finger]):
+        angles[:, finger] = posture.angles[finger]
     angles = np.clip(angles + dice.normal(5, 5) * _JITTER, LOWER, UPPER)
 
     ease, jitter = dice.share(), dice.normal(5) * _JITTER[0]
@@ -85,6 +92,8 @@ def sample_poses(posture: Posture, count: int, rng: np.random.Generator, variety
         thumb: _place_thumb(angles, thumb, posture, ease, jitter, dice) for ends in posture.thumb for thumb in ends
     }
     angles = dice.draw(posture.thumb, lambda thumb: placed[thumb].reshape(count, -1)).reshape(-1, 5, 5)
+    if posture.angles[0]:
+        angles[:, 0] = posture.angles[0] + jitter
     # Behind the hand a tucked thumb is hidden, and the landmark network can only guess where it is.
     tucked = all(thumb.place in ("across", "folded") for ends in posture.thumb for thumb in ends)
     angles[:, 0] += tucked * (-turns[:, 2, 2:3]).clip(0, 1) * dice.normal(5) * (14, 10, 10, 10, 10)

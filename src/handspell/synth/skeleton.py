@@ -56,6 +56,22 @@ class Skeleton:
 
 def digit_joints(angles: Floats, bases: Floats, lengths: Floats) -> Floats:
     """(..., 4, 3) joints, base to tip, for the (..., 5) angles of a digit."""
+    directions, _ = _directions(angles)
+    bones = np.stack([np.zeros_like(directions[0]), *directions], axis=-2)
+    bones[..., 1:, :] *= lengths[..., None]
+    joints: Floats = bases[..., None, :] + bones.cumsum(axis=-2)
+    return joints
+
+
+def digit_frames(angles: Floats) -> Floats:
+    """(..., 3, 3, 3): each bone's rotation. Its columns are the hinge, the bone, and the way the bone curls."""
+    directions, curl = _directions(angles)
+    hinge = np.cross(directions[0], curl)
+    return np.stack([np.stack([hinge, each, np.cross(hinge, each)], axis=-1) for each in directions], axis=-3)
+
+
+def _directions(angles: Floats) -> tuple[list[Floats], Floats]:
+    """The way each of a digit's bones points, and the way the first would curl."""
     radians = np.radians(angles, dtype=np.float32)
     radians[..., TIP_BEND] += radians[..., BEND]
     sin, cos = np.moveaxis(np.sin(radians), -1, 0), np.moveaxis(np.cos(radians), -1, 0)
@@ -64,10 +80,7 @@ def digit_joints(angles: Floats, bases: Floats, lengths: Floats) -> Floats:
     palmward = np.stack([-sin[SWING] * sin[LIFT], -cos[SWING] * sin[LIFT], cos[LIFT]], axis=-1)
     curl = cos[ROLL][..., None] * across + sin[ROLL][..., None] * palmward
     outer = [cos[joint][..., None] * along + sin[joint][..., None] * curl for joint in (BEND, TIP_BEND)]
-    bones = np.stack([np.zeros_like(along), along, *outer], axis=-2)
-    bones[..., 1:, :] *= lengths[..., None]
-    joints: Floats = bases[..., None, :] + bones.cumsum(axis=-2)
-    return joints
+    return [along, *outer], curl
 
 
 def reach(poses: Floats, digit: int, targets: Floats) -> Floats:

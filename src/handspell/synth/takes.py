@@ -49,8 +49,8 @@ def sample_takes(form: Form, count: int, rng: np.random.Generator, variety: floa
     for step in form.steps:
         if step.posture != posture:
             fresh = sample_poses(step.posture, count, rng, variety)
-            same_shape = replace(step.posture, palm=posture.palm, points=posture.points) == posture
-            same_turn = (step.posture.palm, step.posture.points) == (posture.palm, posture.points)
+            same_shape = replace(step.posture, palm=posture.palm, points=posture.points, wrist=posture.wrist) == posture
+            same_turn = all(getattr(step.posture, key) == getattr(posture, key) for key in ("palm", "points", "wrist"))
             poses = Poses(poses.angles if same_shape else fresh.angles, poses.turns if same_turn else fresh.turns)
             posture = step.posture
         place = places[-1]

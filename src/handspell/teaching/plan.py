@@ -98,6 +98,7 @@ def _course(form: Form) -> Hashable:
     start = form.start
     steps = tuple(
         (step.go, step.reach, step.turn, step.posture.palm, step.posture.points, step.posture.thumb == start.thumb)
+        + (step.posture.wrist, step.posture.angles == start.angles)
         + tuple(now for now, before in zip(step.posture.fingers, start.fingers, strict=True) if now != before)
         for step in form.steps
     )

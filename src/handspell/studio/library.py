@@ -1,0 +1,74 @@
+"""The models and sets that the studio offers. Callers name them by id, never by path."""
+
+import functools
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from handspell.core import HandspellError
+from handspell.methods.model import Model, bundled_names, load_model
+from handspell.notation import Description, find_description
+from handspell.studio.sets import NotFoundError, SignSet
+
+_bundled_description = functools.cache(find_description)
+
+
+class Library:
+    """The bundled models, and a folder of sets."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.resolve()
+
+    def sets(self) -> list[SignSet]:
+        """Every set, oldest first. A damaged one does not hide the rest."""
+        found = []
+        for file in sorted(self.folder.glob("*/set.json"), key=lambda file: file.stat().st_mtime):
+            with suppress(HandspellError):
+                found.append(SignSet(file.parent))
+        return found
+
+    def set(self, id: str) -> SignSet:
+        """One set."""
+        for file in self.folder.glob("*/set.json"):
+            if file.parent.name == id:
+                return SignSet(file.parent)
+        raise NotFoundError(f"there is no set or model {id!r}")
+
+    def create(self, name: str, base: str) -> SignSet:
+        """A new set."""
+        if base and base not in bundled_names():
+            raise HandspellError(f"the base must be one of {', '.join(bundled_names())}")
+        return SignSet.create(self.folder, name, base)
+
+    def model(self, id: str) -> Model:
+        """A bundled model, or a set's."""
+        if id in bundled_names():
+            return _bundled_model(id)
+        if not (file := self.set(id).model_file).is_file():
+            raise NotFoundError("this set has not been trained yet")
+        return load_model(file)
+
+    def description(self, id: str) -> Description:
+        """The signs of a model that are described, and so can be shown."""
+        if id in bundled_names():
+            return _bundled_description(id)
+        if not (parts := self.set(id).descriptions()):
+            raise NotFoundError("this model was taught from takes alone, so the 3D hand cannot show its signs")
+        return replace(parts[0], signs={label: forms for part in parts for label, forms in part.signs.items()})
+
+    def models(self) -> list[dict[str, object]]:
+        """What the page lists."""
+        names = {id: _bundled_model(id).manifest.name for id in bundled_names()}
+        names |= {each.id: each.name for each in self.sets() if each.model_file.is_file()}
+        listed: list[dict[str, object]] = []
+        for id, name in names.items():
+            with suppress(HandspellError):
+                model = self.model(id)
+                facts = {"kind": model.manifest.kind, "labels": model.labels, "bundled": id in bundled_names()}
+                listed.append({"id": id, "name": name, **facts})
+        return listed
+
+
+@functools.cache
+def _bundled_model(name: str) -> Model:
+    return load_model(name)

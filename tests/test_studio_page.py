@@ -1,0 +1,144 @@
+"""The page in Chromium, with real clips as its camera."""
+
+import shutil
+from contextlib import contextmanager
+
+import av
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from studio_helpers import running_studio
+
+import handspell
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on the PATH")
+expect.set_options(timeout=90_000)
+
+
+@pytest.fixture(scope="module")
+def url(tmp_path_factory):
+    with running_studio(tmp_path_factory.mktemp("studio")) as url:
+        yield url
+
+
+def as_camera(clip, path):
+    with av.open(clip) as source, av.open(path, "w") as target:
+        own = source.streams.video[0].codec_context
+        stream = target.add_stream("rawvideo", 30, width=own.width, height=own.height, pix_fmt="yuv420p")
+        for frame in source.decode(video=0):
+            frame.pts = None
+            target.mux(stream.encode(frame))
+    return [
+        "--use-fake-device-for-media-stream",
+        "--use-fake-ui-for-media-stream",
+        f"--use-file-for-fake-video-capture={path}",
+    ]
+
+
+@contextmanager
+def opened(url, flags=(), width=1280):
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=[*flags, "--disable-background-networking"])
+        page, faults = browser.new_page(viewport={"width": width, "height": 800}), []
+        page.on("pageerror", faults.append)
+        page.on(
+            "request", lambda request: request.url.startswith((url, "blob:", "data:")) or faults.append(request.url)
+        )
+        page.on("dialog", lambda dialog: dialog.accept() if dialog.type == "confirm" else faults.append(dialog.message))
+        page.goto(url)
+        expect(page.get_by_label("Model")).to_have_value("asl")
+        yield page
+        browser.close()
+    assert not faults
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).or_(page.get_by_role("link", name=name, exact=True)).press(
+        "Enter"
+    )
+
+
+def test_reading_and_practising_from_the_camera(url, data, tmp_path):
+    with opened(url, as_camera(data / "jsl-spelling/masuku.mp4", tmp_path / "camera.y4m")) as page:
+        page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+        page.get_by_label("Model").select_option("jsl")
+        press(page, "Start the camera")
+        expect(page.locator("#candidates")).to_contain_text("す")
+        expect(page.get_by_role("log")).to_contain_text("ますく")
+        press(page, "Practise")
+        page.get_by_label("Word").fill("スク")
+        page.keyboard.press("Enter")
+        expect(page.locator("#hint")).to_have_text("Well done: the whole word!")
+        page.get_by_label("Word").fill("い")
+        page.keyboard.press("Enter")
+        expect(page.locator("#hint")).to_contain_text("finger")
+        expect(page.locator("#letters img")).to_have_js_property("naturalWidth", 240)
+        expect(page.locator("#example")).to_have_js_property("videoHeight", 300)
+        press(page, "Read")
+        press(page, "Stop the camera")
+        press(page, "Copy")
+        expect(page.locator("#copy")).to_have_text("Copied")
+        assert "ますく" in page.evaluate("navigator.clipboard.readText()")
+        press(page, "Clear")
+        expect(page.get_by_role("log")).to_have_text("")
+
+
+def test_a_video_gives_a_timeline_and_subtitles(url, data):
+    with opened(url) as page:
+        page.locator("#file").set_input_files(data / "asl-spelling/YEAR.mp4")
+        expect(page.locator("#timeline button")).to_have_text(list("YEAR"))
+        with page.expect_download() as download:
+            press(page, "Subtitles (SRT)")
+        assert (download.value.suggested_filename, download.value.path().read_text().split()[-1]) == (
+            "YEAR.srt",
+            "YEAR",
+        )
+
+
+def test_teaching_fitting_and_trying(url, data, tmp_path):
+    label = "<img src=x onerror=alert(1)>"
+    with opened(url, as_camera(data / "jsl-letter-clips/ru.mp4", tmp_path / "camera.y4m")) as page:
+        press(page, "Start the camera")
+        press(page, "Teach")
+        page.locator("#label").fill(label)
+        expect(page.locator("#camera-off")).to_be_hidden()
+        for count in (1, 2):
+            press(page, "Record a take")
+            expect(page.locator("#takes figure")).to_have_count(count)
+        page.reload()
+        expect(page.locator("#takes b")).to_have_text(label)
+        press(page, "Pose")
+        page.get_by_label("Little", exact=False).first.select_option("hooked")
+        before = page.locator("#pose-picture").get_attribute("src")
+        page.get_by_text("Index joints").press("Enter")
+        page.get_by_label("Index: Middle joint").press("End")
+        expect(page.locator("#pose-picture")).not_to_have_attribute("src", before or "")
+        page.locator("#pose-label").fill("posed")
+        press(page, "Save to the set")
+        expect(page.locator("#pose-status")).to_have_text("Saved “posed”.")
+        press(page, "Train")
+        expect(page.locator("#report")).to_contain_text("Ready: 2 signs")
+        press(page, "Start the camera")
+        press(page, "Teach")
+        expect(page.locator("#tried")).to_contain_text(label)
+        with page.expect_download() as download:
+            press(page, "Save the model")
+        assert handspell.load_model(download.value.path()).labels == ("posed", label)
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [(["--use-fake-device-for-media-stream", "--deny-permission-prompts"], "refused"), ([], "No camera")],
+)
+def test_a_refused_or_missing_camera_is_explained(url, flags, message):
+    with opened(url, flags) as page:
+        press(page, "Start the camera")
+        expect(page.locator("#camera-message")).to_contain_text(message)
+
+
+def test_every_view_fits_a_phone(url):
+    with opened(url, width=360) as page:
+        for view in ("Practise", "Teach", "Pose", "Read"):
+            press(page, view)
+            expect(page.get_by_role("link", name=view, exact=True)).to_have_attribute("aria-current", "page")
+            assert page.evaluate("document.documentElement.scrollWidth") <= 360
