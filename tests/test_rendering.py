@@ -221,15 +221,15 @@ numpy.savez("out.npz", points=[mesh.matrix_world @ v.co for v in mesh.data.verti
 
 
 @needs_blender
-def test_cycles_draws_the_hand_where_the_mask_says(tmp_path):
+def test_cycles_draws_the_hand_where_the_annotations_say(tmp_path):
     for name, back in (("plain", False), ("lit", True)):
         handspell.synthesise("gestures", tmp_path / name, 2, renderer="cycles", back_light=back)
     plain, lit = (cv2.imread(f"{tmp_path}/{name}/images/0000000.jpg").astype(int) for name in ("plain", "lit"))
     assert (lit - plain)[cv2.imread(f"{tmp_path}/lit/masks/0000000.png") > 0].mean() > 0.5
     hands = json.loads((tmp_path / "plain/annotations.json").read_text())["annotations"]
     for hand, reading in zip(hands, handspell.Reader("gestures").read_all(tmp_path / "plain/images"), strict=True):
-        x, y, width, height = hand["bbox"]
-        assert reading.signs[0].box == pytest.approx((x, y, x + width, y + height), abs=25)
+        points = np.reshape(hand["keypoints"], (21, 3))[:, :2]
+        assert reading.signs[0].box == pytest.approx((*points.min(axis=0), *points.max(axis=0)), abs=20)
 
 
 def test_without_blender_the_message_says_how_to_get_it(cli, tmp_path):

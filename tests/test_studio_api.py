@@ -51,7 +51,7 @@ def play(link, frames, start=0.0):
 
 
 def held(photo):
-    return [(n / 10, read_photo(photo).image) for n in range(11)]
+    return [(n / 10, read_photo(photo).image) for n in range(21)]
 
 
 def hand_in(photo):
@@ -128,7 +128,8 @@ def test_beyond_loopback_a_token_is_needed(tmp_path):
         assert [api.get(path).status_code for path in ("/", "/api/models", "/api/models?token=wrong")] == [401] * 3
         with pytest.raises(InvalidStatus):
             live(api)
-        live(api, f"token={token}").close()
+        with live(api, f"token={token}") as link:
+            assert play(link, [(0, np.zeros((8, 8, 3), np.uint8))])[0]["hands"] == []
         assert api.get("/api/models", headers={"Authorization": f"Bearer {token}"}).status_code == 200
         assert api.get(url, follow_redirects=True).url.query == b""
         assert api.get("/api/models").status_code == 200
@@ -161,9 +162,9 @@ def test_takes_survive_a_crash_and_labels_never_become_paths(tmp_path, data):
             (label, data / f"hagrid-crops/{gesture}/00{n}.jpg") for label, gesture in labels.items() for n in range(3)
         ]
         for number, (label, photo) in enumerate([*takes, ("nothing", data / "backgrounds/0000.jpg")], start=1):
-            link.send(json.dumps({"record": {"set": id, "label": label, "seconds": 1}}))
+            link.send(json.dumps({"record": {"set": id, "label": label, "seconds": 2}}))
             assert bool(play(link, held(photo), 10 * number)[-1]["take"]) == (label != "nothing")
-        link.send(json.dumps({"record": {"set": id, "label": "unfinished"}}))
+        link.send(json.dumps({"record": {"set": id, "label": "unfinished", "seconds": 5}}))
         play(link, held(data / "hagrid-crops/ok/000.jpg"), 100)
     assert {sample.label for sample in handspell.load_dataset(tmp_path / id).samples} == set(labels)
     assert {path.name for path in tmp_path.rglob("*") if path.is_dir()} == {id, "takes"}

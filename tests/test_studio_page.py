@@ -12,7 +12,7 @@ import handspell
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on the PATH")
-expect.set_options(timeout=90_000)
+expect.set_options(timeout=40_000)
 
 
 @pytest.fixture(scope="module")

@@ -21,7 +21,8 @@ PRESENT = 0.5
 
 CLOSE, NEAR, MIDDLE, FAR = View(64, margin=16), View(128), View(176), View(288)
 _SMALL = View(104)  # For a picture too small to hold a far hand.
-_RETRIES = (View(96, margin=16), MIDDLE, View(112, quarter_turns=1), View(112, quarter_turns=2))
+_PADDED = View(96, margin=16)
+_RETRIES = (_PADDED, MIDDLE, View(112, quarter_turns=1), View(112, quarter_turns=2))
 # Every further try is a further chance to see a hand that is not there, so weak evidence needs a surer landmark net.
 _SURE, _CERTAIN = 0.9, 0.98
 _LIKELY_PALM, _POSSIBLE_PALM = 0.55, 0.3
@@ -75,6 +76,10 @@ class Finder:
             if again.presence > hand.presence - 0.1:
                 return again
         return hand
+
+    def search_close(self, image: Image) -> list[Hand]:
+        """A hand that fills the picture."""
+        return self.search(image, _PADDED, sure=True) or self._fill_frame(image)
 
     def _fill_frame(self, image: Image) -> list[Hand]:
         """A tight crop can hold a hand in which the palm network sees nothing."""

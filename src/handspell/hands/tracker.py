@@ -98,11 +98,15 @@ class Tracker:
         scene = _scene(frame.image)
         # The first frame has no earlier search to lean on, so it gets every view until a hand shows.
         for view in [next(self._views) or self._usual_view] if self._searched else (NEAR, FAR, CLOSE, MIDDLE):
+            if view is FAR and side < 0.8 * FAR.side:
+                continue  # So small a picture holds no far hand, and enlarging it only invites false ones.
             when, before = self._searched.get(view, (-math.inf, scene))
             if frame.time - when >= _SEARCH_AGAIN or _changed(scene, before):
                 self._searched[view] = frame.time, scene
                 if hands := self._finder.search(frame.image, view, known, sure=True):
                     self._usual_view = _view_for(Region.around_landmarks(hands[0].points), side)
+                    return hands
+                if view is CLOSE and not known and (hands := self._finder.search_close(frame.image)):
                     return hands
         return []
 

@@ -15,7 +15,7 @@ from handspell.synth.skeleton import Skeleton
 
 _REACH, _THUMB, _SPACING, _PALM, _POINTS = slice(0, 4), 4, 5, slice(6, 9), slice(9, 12)
 # How far outside the description each finger, the thumb, the spacing, the palm and the hand may be before it is said.
-_SLACK = np.array([0.22, 0.22, 0.22, 0.22, 0.25, 0.14, 0.6, 0.5])
+_SLACK = np.array([0.22, 0.22, 0.22, 0.22, 0.25, 0.1, 0.6, 0.5])
 _THUMBS = {
     "out": "Stretch the thumb out",
     "beside": "Lay the thumb beside the index finger",
