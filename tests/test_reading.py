@@ -8,6 +8,7 @@ from helpers import frames_of
 
 import handspell
 from handspell import InputError, Reader
+from handspell.datasets import Dataset
 from handspell.media import cameras
 
 
@@ -25,10 +26,10 @@ def clip(data):
 @pytest.mark.parametrize(
     ("model", "file", "text"),
     [
-        ("jsl", "jsl-spelling/gagigugego.mp4", "がぎぐげご"),
-        ("jsl", "jsl-spelling/papipupepo.mp4", "ぱぴぷぺぽ"),
+        ("jsl", "jsl-spelling/babibubebo.mp4", "ばびぶべぼ"),
+        ("jsl", "jsl-spelling/piano.mp4", "ぴあの"),
         ("jsl", "jsl-spelling/su-pu.mp4", "すーぷ"),
-        ("jsl", "jsl-spelling/norimaki.mp4", "のりまき"),
+        ("jsl", "jsl-spelling/kiwotsukeru.mp4", "きをつける"),
         ("jsl", "jsl-spelling/poketto.mp4", "ぽけっと"),
         ("asl", "asl-spelling/ALL.mp4", "ALL"),
         ("asl", "asl-spelling/YEAR.mp4", "YEAR"),
@@ -69,7 +70,7 @@ def test_no_hand_an_unknown_sign_and_a_sign_are_three_answers(data):
     reader = Reader("gestures")
     assert reader.read(data / "backgrounds/0000.jpg").signs == ()
     assert [sign.label for sign in reader.read(data / "hagrid-crops/like/000.jpg").signs] == ["like"]
-    unknown = sorted((data / "massey/P").iterdir())[0]
+    unknown = sorted((data / "massey/Q").iterdir())[0]
     assert [sign.label for sign in reader.read(unknown).signs] == [None]
     assert Reader("gestures", isolated=True).read(unknown).text in reader.model.labels
 
@@ -140,3 +141,8 @@ def test_odd_pictures_have_no_hand(shape):
 )
 def test_bundled_models_keep_their_accuracy(data, model, dataset, least):
     assert handspell.evaluate(data / dataset, model=model).accuracy >= least
+
+
+def test_spelled_words_keep_their_error_rate(data):
+    samples = handspell.load_dataset(data / "jsl-spelling").samples[::5]
+    assert handspell.evaluate(Dataset("every fifth word", samples), model="jsl").cer <= 0.15

@@ -27,11 +27,11 @@ def test_speed_does_not_matter(style):
 @pytest.mark.parametrize("seed", range(4))
 def test_side_scale_place_and_frame_rate_do_not_matter(seed):
     rng = np.random.default_rng(seed)
-    frames = perform(bundled("jsl"), "ざるそば", seed, rate=60)
+    frames = perform(bundled("jsl"), "ざぶとん", seed, rate=60)
     scale, shift = 10 ** rng.uniform(-3, 1), rng.normal(0, 500, 3)
     plain = read_points("jsl", frames)
     moved = read_points("jsl", [(time + 1000, mirror(points) * scale + shift * scale) for time, points in frames], 0.0)
-    assert plain.text == moved.text == read_points("jsl", frames[:: rng.integers(2, 6)]).text == "ざるそば"
+    assert plain.text == moved.text == read_points("jsl", frames[:: rng.integers(2, 6)]).text == "ざぶとん"
     assert [sign.score for sign in moved.signs] == pytest.approx([sign.score for sign in plain.signs], abs=1e-2)
 
 

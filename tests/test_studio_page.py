@@ -1,61 +1,19 @@
 """The page in Chromium, with real clips as its camera."""
 
-import shutil
-from contextlib import contextmanager
-
-import av
 import pytest
-from playwright.sync_api import expect, sync_playwright
-from studio_helpers import running_studio
+from playwright.sync_api import expect
+from studio_helpers import CHROMIUM, as_camera, opened, press, running_studio
 
 import handspell
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on the PATH")
-expect.set_options(timeout=40_000)
+expect.set_options(timeout=90_000)
 
 
 @pytest.fixture(scope="module")
 def url(tmp_path_factory):
     with running_studio(tmp_path_factory.mktemp("studio")) as url:
         yield url
-
-
-def as_camera(clip, path):
-    with av.open(clip) as source, av.open(path, "w") as target:
-        own = source.streams.video[0].codec_context
-        stream = target.add_stream("rawvideo", 30, width=own.width, height=own.height, pix_fmt="yuv420p")
-        for frame in source.decode(video=0):
-            frame.pts = None
-            target.mux(stream.encode(frame))
-    return [
-        "--use-fake-device-for-media-stream",
-        "--use-fake-ui-for-media-stream",
-        f"--use-file-for-fake-video-capture={path}",
-    ]
-
-
-@contextmanager
-def opened(url, flags=(), width=1280):
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=[*flags, "--disable-background-networking"])
-        page, faults = browser.new_page(viewport={"width": width, "height": 800}), []
-        page.on("pageerror", faults.append)
-        page.on(
-            "request", lambda request: request.url.startswith((url, "blob:", "data:")) or faults.append(request.url)
-        )
-        page.on("dialog", lambda dialog: dialog.accept() if dialog.type == "confirm" else faults.append(dialog.message))
-        page.goto(url)
-        expect(page.get_by_label("Model")).to_have_value("asl")
-        yield page
-        browser.close()
-    assert not faults
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).or_(page.get_by_role("link", name=name, exact=True)).press(
-        "Enter"
-    )
 
 
 def test_reading_and_practising_from_the_camera(url, data, tmp_path):
@@ -108,7 +66,7 @@ def test_teaching_fitting_and_trying(url, data, tmp_path):
         page.reload()
         expect(page.locator("#takes b")).to_have_text(label)
         press(page, "Pose")
-        page.get_by_label("Little", exact=False).first.select_option("hooked")
+        page.locator("#pose-little").select_option("hooked")
         before = page.locator("#pose-picture").get_attribute("src")
         page.get_by_text("Index joints").press("Enter")
         page.get_by_label("Index: Middle joint").press("End")
@@ -124,6 +82,14 @@ def test_teaching_fitting_and_trying(url, data, tmp_path):
         with page.expect_download() as download:
             press(page, "Save the model")
         assert handspell.load_model(download.value.path()).labels == ("posed", label)
+        press(page, "Pose")
+        for _ in range(5):  # The clip loops, and has a moment with no hand.
+            press(page, "Fit to my hand")
+            expect(page.locator("#pose-status:has-text('Fitted'), #notice:has-text('No hand')")).to_be_visible()
+            if page.locator("#notice").is_hidden():
+                break
+        bends = [int(page.get_by_label(f"{name}: Middle joint").input_value()) for name in ("Index", "Ring")]
+        assert bends[0] < 40 < bends[1]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """The HTML report: one file, with no script and nothing fetched. Every label and name is escaped."""
 
+import re
+from base64 import b64encode
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
@@ -12,6 +14,7 @@ from handspell.evaluation.headlines import headlines
 from handspell.evaluation.outcomes import Outcome
 from handspell.evaluation.pictures import picture_of
 from handspell.media.folders import natural_order
+from handspell.outputs.lettering import FONT
 
 _MISTAKES = 24
 _LARGEST_MATRIX = 150
@@ -40,6 +43,8 @@ def write_report(path: Path, summary: dict[str, Any], outcomes: Sequence[Outcome
     parts.append(_table("By signer", ("Signer", "Samples", "Accuracy", "95% interval"), by_signer))
     parts.append(_table("Left out or unreadable", ("Problem",), [(problem,) for problem in summary["problems"]]))
     style = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
+    if re.search("[ぁ-ー]", "".join(parts)):  # Not every machine has a Japanese font.
+        style += f"@font-face {{ font-family: Kana; src: url(data:font/ttf;base64,{b64encode(FONT.read_bytes()).decode()}) }}"
     head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>{title}</title>'
     page = f'<!doctype html><html lang="en">{head}<style>{style}</style><h1>{title}</h1>{"".join(parts)}</html>'
     with replacing(path) as temporary:

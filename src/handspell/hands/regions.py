@@ -12,6 +12,7 @@ from handspell.core import Floats, Image
 
 # The wrist and the two lowest points of each finger: they stay put while the fingers move.
 _STEADY = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]
+_DIM, _LIT = 150, 210
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,12 @@ def warp(image: Image, to_picture: Floats, size: tuple[int, int], border: int) -
     centred = np.column_stack([linear, offset + linear @ (0.5, 0.5) - 0.5])  # OpenCV measures from pixels' centres.
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     return cv2.warpAffine(image, centred, size, flags=flags, borderMode=border)  # type: ignore[return-value]
+
+
+def brightened(image: Image) -> Image:
+    """A dim picture made lighter. The networks miss hands in the dark."""
+    peak = int(image.max())
+    return image if peak >= _DIM else cv2.convertScaleAbs(image, alpha=_LIT / max(peak, 20))  # type: ignore[return-value]
 
 
 def _rotation(angle: float) -> Floats:

@@ -22,7 +22,7 @@ _REFRESH = 0.39  # Seconds after which even an unchanged hand is read again.
 _SEARCH_EVERY = (0.12, 0.59, 1.5)  # Seconds between searches, with no hand in view, with one, and with more.
 _SEARCH_AGAIN = 3.0  # Seconds after which even an unchanged picture is searched again.
 _CHANGED = 14  # Grey levels, in a thumbnail whose averaging has removed the sensor's noise.
-_VIEWS = (None, FAR, None, CLOSE, None, NEAR, None)  # In turn; None is whichever suited the last hand found.
+_VIEWS = (None, FAR, None, CLOSE, None, NEAR, None, MIDDLE)  # In turn; None is whichever suited the last hand found.
 
 
 @dataclass
@@ -105,6 +105,8 @@ class Tracker:
                 self._searched[view] = frame.time, scene
                 if hands := self._finder.search(frame.image, view, known, sure=True):
                     self._usual_view = _view_for(Region.around_landmarks(hands[0].points), side)
+                    if len(known + hands) > 1 and view is not MIDDLE:  # Where there are two, there may be more.
+                        hands += self._finder.search(frame.image, MIDDLE, known + hands, sure=True)
                     return hands
                 if view is CLOSE and not known and (hands := self._finder.search_close(frame.image)):
                     return hands

@@ -13,7 +13,7 @@ import PIL.ImageFont
 
 from handspell.core import Image
 
-_BUNDLED = str(Path(__file__).parent / "font" / "MPLUS1p-subset.ttf")
+FONT = Path(__file__).parent / "font" / "MPLUS1p-subset.ttf"
 _NOT_BUNDLED = re.compile("[^ -~\xa0-ſΑ-ωЀ-џҐґぁ-ゖァ-ー]")
 
 
@@ -34,5 +34,5 @@ def _font_for(characters: str) -> str:
         found = subprocess.run(
             [matcher, "--format=%{file}", pattern], capture_output=True, text=True, check=False
         ).stdout
-        return found or _BUNDLED
-    return _BUNDLED
+        return found or str(FONT)
+    return str(FONT)

@@ -23,6 +23,7 @@ from handspell.notation import Description
 from handspell.notation.splitting import split_text
 from handspell.notation.wording import movement_words
 from handspell.outputs.formats import render
+from handspell.outputs.lettering import FONT
 from handspell.reader import Reader
 from handspell.studio.library import Library
 from handspell.studio.live import converse
@@ -39,6 +40,7 @@ def create_app(library: Library) -> FastAPI:
     for kind in (HandspellError, HTTPException, RequestValidationError, OSError, ClientDisconnect):
         app.add_exception_handler(kind, _explain)
     mimetypes.add_type("text/javascript", ".js")  # Some Windows registries say otherwise, and modules then fail.
+    app.mount("/font", StaticFiles(directory=FONT.parent))
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("page"), html=True))
     return app
 

@@ -27,8 +27,9 @@ from handspell.teaching.sources import Material, Materials, few_of_each
 Stages: TypeAlias = Callable[[str, float], None]
 """Called with the name of a stage of the work, and the share of it that is done."""
 
-# A description, like one example, is only near to the next real hand. The more examples of a sign a model has seen,
-# the surer it can be that a hand unlike all of them makes no known sign.
+# A description is only near to the next real hand. Someone who spells means a letter, but gestures come among others.
+_DESCRIBED_THRESHOLDS = {"letters": 0.1, "words": 0.3}
+# The more examples of a sign a model has seen, the surer it can be that a hand unlike them all makes no known sign.
 _THRESHOLDS = {1: 0.1, 5: 0.3, 25: 0.8, 70: 0.93}
 _EXAMPLES_A_SIGNER = 12  # More from one person show nothing further of how people differ.
 
@@ -120,16 +121,14 @@ def _manifest(
         signs=tuple(plan.signs.values()),
         shapes=tuple(shape.name for shape in plan.shapes),
         movements=tuple(movement.name for movement in plan.movements),
-        threshold=_threshold(datasets, plan, bool(descriptions)),
+        threshold=_DESCRIBED_THRESHOLDS[descriptions[0].kind] if descriptions else _threshold(datasets, plan),
         settings=settings.model_dump(),
         seed=seed,
         sources=(*(Source(f"description: {each.name}") for each in descriptions), *inherited, *recorded),
     )
 
 
-def _threshold(datasets: list[Dataset], plan: Plan, described: bool) -> float:
-    if described:
-        return _THRESHOLDS[1]
+def _threshold(datasets: list[Dataset], plan: Plan) -> float:
     counts = Counter((sample.label, sample.signer) for each in datasets for sample in each.samples if sample.has_hand)
     examples = dict.fromkeys(plan.signs, 0)
     for (label, signer), count in counts.items():

@@ -8,7 +8,7 @@ const SHARPNESS = 2;
 export function drawHands({ width, height, hands }) {
   const pen = Object.assign($("overlay"), { width: SHARPNESS * width, height: SHARPNESS * height }).getContext("2d");
   pen.scale(SHARPNESS, SHARPNESS);
-  Object.assign(pen, { lineWidth: 3, lineCap: "round", font: "600 22px system-ui, sans-serif" });
+  Object.assign(pen, { lineWidth: 3, lineCap: "round", font: "600 22px system-ui, Kana, sans-serif" });
   for (const { points, box, candidates } of hands) {
     for (let joint = 1; joint < points.length; joint++) {
       pen.strokeStyle = COLOURS[(joint - 1) >> 2];
