@@ -10,8 +10,7 @@ from common import DATA, row, run_parts
 
 import handspell
 from handspell.datasets import Dataset, with_hands
-from handspell.hands.finder import shared_finder
-from handspell.hands.tracker import Tracker
+from handspell.hands.sighting import Sight
 from handspell.media.videos import Video
 from handspell.runtime.parallel import in_order
 from handspell.spelling.stills import still_signs
@@ -59,9 +58,9 @@ def spelling() -> None:
     """character error rate (default, stabiliser, default with every second frame dropped)"""
 
     def halved(sample):
-        tracker = Tracker(shared_finder(2))
+        track = Sight(2).tracker()
         with Video(sample.path, threads=1) as video:
-            seen = [(frame.time, tracker.track(frame)) for n, frame in enumerate(video.frames()) if n % 2]
+            seen = [(frame.time, track(frame)) for n, frame in enumerate(video.frames()) if n % 2]
         return replace(sample, sightings=[each for each in seen if each[1] is not None])
 
     for model in ("jsl", "asl"):

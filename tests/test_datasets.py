@@ -125,7 +125,7 @@ def test_each_box_gets_its_own_hand(data):
 
 def test_landmarks_are_cached_by_content(data, tmp_path, monkeypatch):
     first = with_hands(load_dataset(copy_photos(data / "nus2", tmp_path / "one", "a", 2)))
-    monkeypatch.setattr(sightings, "hands_in_file", lambda *_: [(0.0, [])])
+    monkeypatch.setattr(sightings.Sight, "in_file", lambda *_: [(0.0, [])])
     copy_photos(data / "nus2", tmp_path / "two", "a", 2)
     with (tmp_path / "two/a/001.jpg").open("ab") as changed:
         changed.write(b"\0")

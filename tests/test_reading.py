@@ -26,8 +26,8 @@ def clip(data):
 @pytest.mark.parametrize(
     ("model", "file", "text"),
     [
-        ("jsl", "jsl-spelling/babibubebo.mp4", "ばびぶべぼ"),
-        ("jsl", "jsl-spelling/piano.mp4", "ぴあの"),
+        ("jsl", "jsl-spelling/giron.mp4", "ぎろん"),
+        ("jsl", "jsl-spelling/memo.mp4", "めも"),
         ("jsl", "jsl-spelling/su-pu.mp4", "すーぷ"),
         ("jsl", "jsl-spelling/kiwotsukeru.mp4", "きをつける"),
         ("jsl", "jsl-spelling/poketto.mp4", "ぽけっと"),

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from handspell.outputs.overlay import Overlay, annotate
     from handspell.reader import Reader, Stream, read
     from handspell.rendering.spelling import spell
+    from handspell.rendering.stages import draw_stages
     from handspell.rendering.synthesis import synthesise
     from handspell.teaching import Teaching, teach
 
@@ -32,6 +33,7 @@ __all__ = [
     "Word",
     "annotate",
     "bundled_names",
+    "draw_stages",
     "evaluate",
     "load_dataset",
     "load_model",
@@ -52,6 +54,7 @@ _HOMES = {
     "outputs.overlay": ("Overlay", "annotate"),
     "reader": ("Reader", "Stream", "read"),
     "rendering.spelling": ("spell",),
+    "rendering.stages": ("draw_stages",),
     "rendering.synthesis": ("synthesise",),
     "teaching": ("Teaching", "teach"),
 }

@@ -16,10 +16,8 @@ import PIL.Image
 
 from handspell.core import Frame, Hand, InputError, Reading, Update
 from handspell.core.pace import LOOKS_PER_SECOND
-from handspell.hands.finder import Finder, shared_finder
 from handspell.hands.handedness import settle_handedness
-from handspell.hands.sighting import hands_in_photo
-from handspell.hands.tracker import Tracker
+from handspell.hands.sighting import Segmenter, Sight
 from handspell.media.cameras import camera_frames, camera_index
 from handspell.media.folders import files_in, is_photo
 from handspell.media.photos import as_image, read_photo
@@ -40,9 +38,9 @@ Watcher: TypeAlias = Callable[[Frame, Update], None]
 class Stream:
     """Reads frames as they come. Get one from `Reader.stream`."""
 
-    def __init__(self, model: Model, options: Options, finder: Finder) -> None:
+    def __init__(self, model: Model, options: Options, sight: Sight) -> None:
         self._model = model
-        self._tracker = Tracker(finder)
+        self._track = sight.tracker()
         self._transcriber = Transcriber(model, options)
         self._opened = clock.monotonic()
         self._update = Update(-math.inf, (), {}, "")
@@ -64,7 +62,7 @@ class Stream:
         return self._transcriber.finish(source)
 
     def _take(self, frame: Frame) -> list[Hand] | None:
-        hands = self._tracker.track(frame)
+        hands = self._track(frame)
         if hands is not None:
             self._transcriber.see(frame.time, hands)
         return hands
@@ -81,10 +79,12 @@ class Reader:
         decoder: DecoderName = Options.decoder,
         hold: float = Options.hold,
         pause: float = Options.pause,
+        segmenter: Segmenter | None = None,
     ) -> None:
         """`model` is a bundled name, a file or a `Model`. docs/reading.md explains the rest."""
         self.model = model if isinstance(model, Model) else load_model(model)
         self._options = Options(isolated, decoder, hold, pause)
+        self._segmenter = self.model.segmenter and (segmenter or self.model.segmenter)
 
     def read(
         self, source: Location | Picture, watch: Watcher | None = None, progress: Progress | None = None
@@ -92,7 +92,7 @@ class Reader:
         """Read one photo, video, RGB array, or `camera:N` until Ctrl-C. `watch` is shown every frame as it is read."""
         if isinstance(source, np.ndarray | PIL.Image.Image):
             image = as_image(source)
-            return self._read_picture("array", shared_finder(1).find(image), lambda: Frame(image), watch)
+            return self._read_picture("array", Sight(1, self._segmenter).find(image), lambda: Frame(image), watch)
         name = os.fspath(source)
         if Path(name).is_dir():
             raise InputError(f"{name}: a folder holds many inputs; use read_all")
@@ -139,10 +139,10 @@ class Reader:
 
     def stream(self) -> Stream:
         """Start reading frames of your own."""
-        return Stream(self.model, self._options, shared_finder(1))
+        return Stream(self.model, self._options, Sight(1, self._segmenter))
 
     def _read_file(self, name: str, workers: int, watch: Watcher | None, count: Progress) -> list[Reading]:
-        path = Path(name)
+        path, sight = Path(name), Sight(workers, self._segmenter)
         if (index := camera_index(name)) is not None:
             return [self._read_camera(name, index, watch)]
         if not path.exists():
@@ -150,12 +150,12 @@ class Reader:
         if path.suffix.lower() in TABLE_SUFFIXES:
             return self._read_table(path, count)
         if is_photo(path):
-            hands = hands_in_photo(shared_finder(workers), path)
+            hands = sight.in_photo(path)
             return [self._read_picture(name, hands, lambda: Frame(read_photo(path).image), watch)]
         from handspell.media.videos import Video  # Late, so that photos never wait for FFmpeg to load.
 
         with Video(path, threads=1 if workers > 1 else 0) as video:
-            stream, duration = Stream(self.model, self._options, shared_finder(workers)), video.duration
+            stream, duration = Stream(self.model, self._options, sight), video.duration
             for frame in video.frames(None if watch else LOOKS_PER_SECOND):
                 _feed(stream, frame, watch)
                 count(min(frame.time / duration, 1.0) if duration else 0.0)
@@ -180,6 +180,8 @@ class Reader:
         return stream.finish(name)
 
     def _read_table(self, path: Path, count: Progress) -> list[Reading]:
+        if self._segmenter:
+            raise InputError(f"{path}: this model looks at pixels, and a landmark table has none")
         clips = read_table(path)
         settled = settle_handedness([(clip.signer, clip.sightings) for clip in clips], self.model.right_hand_odds)
         readings = []

@@ -12,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
     parser.add_argument("sources", nargs="+", metavar="SOURCE", help="bundled names, description files or datasets")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL", help="the model file to write")
-    parser.add_argument("--method", default="landmarks", metavar="NAME", help="landmarks (the default) or linear")
+    parser.add_argument("--method", default="landmarks", metavar="NAME", help="landmarks (the default), linear, contour-dtw, wedges or template")
     add_training(parser)
 
 

@@ -9,6 +9,7 @@ from typing import TypeAlias
 import numpy as np
 
 from handspell.core.arrays import Floats, Image, Ints
+from handspell.core.cutout import Cutout
 from handspell.core.landmarks import bounding_box, mirror
 from handspell.core.pace import LOOKS_PER_SECOND
 
@@ -36,6 +37,10 @@ class Hand:
     """How sure the landmark network is that this is a hand."""
     id: int = 0
     """Stays the same while the hand stays in view."""
+    cutout: Cutout | None = None
+    """Its pixels, where the model looks at those."""
+    jointed: bool = True
+    """False where it was found by its pixels alone: `points` then only span its box."""
 
     @property
     def box(self) -> Box:
@@ -59,6 +64,7 @@ class Track:
     """(n,), as in `Hand`."""
     partner: Floats | None = None
     """(n, 21, 3): the other hand, where it is close enough to share a sign, and NaN elsewhere."""
+    cutouts: tuple[Cutout, ...] | None = None
 
     @classmethod
     def of(cls, times: Sequence[float], hands: Sequence[Hand], partners: Sequence[Hand | None] = ()) -> Track:
@@ -66,7 +72,8 @@ class Track:
         points = np.stack([hand.points for hand in hands])
         absent = np.full_like(points[0], np.nan)
         partner = np.stack([each.points if each else absent for each in partners]) if any(partners) else None
-        return cls(np.array(times, dtype=float), points, np.array([hand.rightness for hand in hands]), partner)
+        rightness, cutouts = np.array([hand.rightness for hand in hands]), tuple(h.cutout for h in hands if h.cutout)
+        return cls(np.array(times, dtype=float), points, rightness, partner, cutouts or None)
 
     @classmethod
     def of_poses(cls, points: Floats, partner: Floats | None = None) -> Track:
@@ -78,12 +85,14 @@ class Track:
 
     def __getitem__(self, frames: slice | Ints) -> Track:
         partner = None if self.partner is None else self.partner[frames]
-        return Track(self.times[frames], self.points[frames], self.rightness[frames], partner)
+        cutouts = self.cutouts and tuple(self.cutouts[frame] for frame in np.arange(len(self))[frames])
+        return Track(self.times[frames], self.points[frames], self.rightness[frames], partner, cutouts)
 
     def mirrored(self) -> Track:
         """The same track, made by the other hand."""
         partner = None if self.partner is None else mirror(self.partner)
-        return Track(self.times, mirror(self.points), 1 - self.rightness, partner)
+        cutouts = self.cutouts and tuple(cutout.mirrored() for cutout in self.cutouts)
+        return Track(self.times, mirror(self.points), 1 - self.rightness, partner, cutouts)
 
     def right_handed(self) -> Track:
         """The track as a right hand would have made it."""
@@ -97,7 +106,7 @@ class Track:
         share = (position - before)[:, None, None]
         points = self.points[before] * (1 - share) + self.points[after] * share
         nearest = self[position.round().astype(int)]
-        return Track(times, points, nearest.rightness, nearest.partner)
+        return Track(times, points, nearest.rightness, nearest.partner, nearest.cutouts)
 
     def evenly(self) -> Track:
         """The track at the steady rate that recognition works at."""

@@ -69,7 +69,9 @@ def from_labels(path: Path) -> Dataset:
             dataset.problems.append(f"{path}, line {line}: {cells['file']!r} is already labelled {seen[file]!r}")
         else:
             seen[file] = label
-            dataset.samples.append(Sample(str(file), label, clean_label(cells.get("signer", "")).casefold(), file))
+            signer, mask = clean_label(cells.get("signer", "")).casefold(), path.parent / "masks" / f"{file.stem}.png"
+            paired = file.parent == path.parent / "images" and mask.is_file()
+            dataset.samples.append(Sample(str(file), label, signer, file, mask=mask if paired else None))
     return dataset
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from handspell.core import Box, Sighting
+from handspell.hands.sighting import Segmenter
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,8 @@ class Sample:
     mask: Path | None = None
     sightings: Sequence[Sighting] | None = None
     """Its hands, once `with_hands` has found them."""
+    segmenter: Segmenter | None = None
+    """What they were cut out with, if they were."""
 
     @property
     def has_hand(self) -> bool:

@@ -12,8 +12,7 @@ from handspell.core import Hand, InputError, Sighting
 from handspell.core.files import replacing
 from handspell.core.landmarks import COUNT, spread
 from handspell.datasets.samples import Dataset, Sample
-from handspell.hands.finder import shared_finder
-from handspell.hands.sighting import hands_in_file
+from handspell.hands.sighting import Segmenter, Sight
 from handspell.media.photos import read_photo
 from handspell.runtime.downloads import cache_folder
 from handspell.runtime.engine import cores
@@ -23,21 +22,30 @@ from handspell.runtime.parallel import in_order
 _VERSION = 1
 
 
-def with_hands(dataset: Dataset, progress: Callable[[float], None] | None = None) -> Dataset:
+def with_hands(
+    dataset: Dataset, progress: Callable[[float], None] | None = None, segmenter: Segmenter | None = None
+) -> Dataset:
     """The dataset with every sample's sightings. A file that cannot be read has none, and adds a problem."""
-    paths = list(dict.fromkeys(sample.path for sample in dataset.samples if sample.path and sample.sightings is None))
-    workers = min(cores(), len(paths)) or 1
+    if segmenter and not all(sample.path for sample in dataset.samples):
+        raise InputError(f"{dataset.name}: this method looks at pixels, and a landmark table has none")
+    wanted = {s for s in dataset.samples if s.path and (s.sightings is None or s.segmenter != segmenter)}
+    masks = {sample.path: sample.mask for sample in dataset.samples if sample.path and sample in wanted}
+    sight = Sight(min(cores(), len(masks)) or 1, segmenter)
+
+    def look(path: Path) -> list[Sighting]:
+        return sight.in_file(path, masks[path]) if segmenter else _cached(path, sight)
+
     found: dict[Path | None, Sequence[Sighting]] = {}
     problems = list(dataset.problems)
-    for path, result in zip(paths, in_order(lambda path: _cached(path, workers), paths, workers), strict=True):
+    for path, result in zip(masks, in_order(look, masks, sight.workers), strict=True):
         if isinstance(result, InputError):
             problems.append(str(result))
         found[path] = [] if isinstance(result, InputError) else result
         if progress:
-            progress(len(found) / len(paths))
+            progress(len(found) / len(masks))
     samples = [
-        replace(sample, sightings=_within_box(sample, found[sample.path])) if sample.sightings is None else sample
-        for sample in dataset.samples
+        replace(each, sightings=_within_box(each, found[each.path]), segmenter=segmenter) if each in wanted else each
+        for each in dataset.samples
     ]
     return Dataset(dataset.name, samples, problems)
 
@@ -60,7 +68,7 @@ def _within_box(sample: Sample, sightings: Sequence[Sighting]) -> Sequence[Sight
     return [(time, [hand for hand in hands if inside(hand) >= max(0.5, best - 0.1)])]
 
 
-def _cached(path: Path, workers: int) -> list[Sighting]:
+def _cached(path: Path, sight: Sight) -> list[Sighting]:
     try:
         with path.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256").hexdigest()
@@ -69,7 +77,7 @@ def _cached(path: Path, workers: int) -> list[Sighting]:
     stored = cache_folder() / f"landmarks-{_VERSION}" / digest[:2] / f"{digest[2:32]}.npy"
     with suppress(OSError, ValueError, EOFError, IndexError):
         return _from_rows(np.load(stored, allow_pickle=False))
-    rows = _to_rows(hands_in_file(shared_finder(workers), path))
+    rows = _to_rows(sight.in_file(path))
     with suppress(OSError), replacing(stored) as temporary:  # A cache that cannot be written costs only time.
         np.save(temporary, rows, allow_pickle=False)
     return _from_rows(rows)

@@ -31,7 +31,7 @@ def picture_of(sample: Sample) -> str:
         region = Region(image.shape[1] / 2, image.shape[0] / 2, max(image.shape[:2]))
     to_picture = region.to_picture(_SIDE)
     tile = warp(image, to_picture, (_SIDE, _SIDE), cv2.BORDER_CONSTANT)
-    if hands:
+    if hands and hand.jointed:
         draw_skeleton(tile, (hand.points[:, :2] - to_picture[:, 2]) * _SIDE / region.size)
     return "data:image/jpeg;base64," + base64.b64encode(cv2.imencode(".jpg", tile[..., ::-1])[1].tobytes()).decode()
 

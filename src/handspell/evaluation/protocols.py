@@ -13,6 +13,7 @@ from handspell.core.labels import clean_label, fold, matcher
 from handspell.datasets import Dataset, Sample, load_dataset, with_hands
 from handspell.evaluation.outcomes import Outcome, answer
 from handspell.evaluation.results import Evaluation
+from handspell.hands.sighting import Segmenter
 from handspell.media.folders import is_photo
 from handspell.methods.interface import METHODS
 from handspell.methods.model import Model, load_model
@@ -49,19 +50,19 @@ def evaluate(
     report = progress or (lambda stage, share: None)
     data = _only(dataset if isinstance(dataset, Dataset) else load_dataset(dataset), labels)
 
-    def find_hands(part: Dataset) -> Dataset:
-        return with_hands(part, lambda share: report("Finding hands", share))
+    def find_hands(part: Dataset, segmenter: Segmenter | None) -> Dataset:
+        return with_hands(part, lambda share: report("Finding hands", share), segmenter)
 
     def measure(subject: Model | str | os.PathLike[str], is_method: bool, own: Mapping[str, object]) -> Evaluation:
         if not is_method:
             return _score_model(subject, data, find_hands, decoder)
-        check_settings(str(subject), own)
+        segmenter = getattr(check_settings(str(subject), own), "segmenter", None)
 
         def fit(training: list[Sample]) -> Model:
             part = Dataset(data.name, training)
             return teach(*also, part, method=str(subject), shots=shots, seed=seed, settings=own).model
 
-        return _cross_validate(str(subject), find_hands(data), fit, folds, seed, report)
+        return _cross_validate(str(subject), find_hands(data, segmenter), fit, folds, seed, report)
 
     result = measure(method or model or "", method is not None, settings or {})
     if against is None:
@@ -84,7 +85,7 @@ def _only(dataset: Dataset, labels: Collection[str] | None) -> Dataset:
 def _score_model(
     subject: Model | str | os.PathLike[str],
     dataset: Dataset,
-    find_hands: Callable[[Dataset], Dataset],
+    find_hands: Callable[[Dataset, Segmenter | None], Dataset],
     decoder: DecoderName,
 ) -> Evaluation:
     model = subject if isinstance(subject, Model) else load_model(subject)
@@ -98,7 +99,7 @@ def _score_model(
     left_out = set() if transcripts else set(unknown)
     if len(left_out) == len(dataset.samples):
         raise InputError(f"the model has none of {dataset.name}'s labels, such as {dataset.samples[0].label!r}")
-    scored = find_hands(replace(dataset, samples=[sample for sample in dataset.samples if sample not in left_out]))
+    scored = find_hands(replace(dataset, samples=[sample for sample in dataset.samples if sample not in left_out]), model.segmenter)
     notes = []
     if left_out:
         names = ", ".join(sorted({sample.label for sample in left_out}))

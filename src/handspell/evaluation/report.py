@@ -44,7 +44,8 @@ def write_report(path: Path, summary: dict[str, Any], outcomes: Sequence[Outcome
     parts.append(_table("Left out or unreadable", ("Problem",), [(problem,) for problem in summary["problems"]]))
     style = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
     if re.search("[ぁ-ー]", "".join(parts)):  # Not every machine has a Japanese font.
-        style += f"@font-face {{ font-family: Kana; src: url(data:font/ttf;base64,{b64encode(FONT.read_bytes()).decode()}) }}"
+        font = b64encode(FONT.read_bytes()).decode()
+        style += f"@font-face {{ font-family: Kana; src: url(data:font/ttf;base64,{font}) }}"
     head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>{title}</title>'
     page = f'<!doctype html><html lang="en">{head}<style>{style}</style><h1>{title}</h1>{"".join(parts)}</html>'
     with replacing(path) as temporary:

@@ -9,7 +9,6 @@ import numpy as np
 
 from handspell.core import Floats, Frame, Hand, Image
 from handspell.core.landmarks import spread
-from handspell.core.pace import LOOKS_PER_SECOND, Pace
 from handspell.hands.finder import CLOSE, FAR, MIDDLE, MOST_HANDS, NEAR, PRESENT, Finder, same_hand
 from handspell.hands.palms import View
 from handspell.hands.regions import Region
@@ -48,12 +47,9 @@ class Tracker:
         self._searched: dict[View, tuple[float, Image]] = {}
         self._last_search = -math.inf
         self._last_time = -math.inf
-        self._pace = Pace(LOOKS_PER_SECOND)
 
-    def track(self, frame: Frame) -> list[Hand] | None:
-        """The hands in the next frame, or None if it comes too soon after the last to be worth a look."""
-        if not self._pace.due(frame.time):
-            return None
+    def track(self, frame: Frame) -> list[Hand]:
+        """The hands in the next frame."""
         self._followed = {key: each for key, each in self._followed.items() if frame.time - each.seen <= DROPOUT}
         expected = [each for each in self._followed.values() if each.seen == self._last_time]
         signing = any(not hangs(each.hand) for each in expected)

@@ -22,6 +22,9 @@ if TYPE_CHECKING:
 METHODS = {
     "landmarks": "a small network on landmarks, taught from descriptions, examples or both",
     "linear": "logistic regression on landmarks, from examples alone: a baseline that never answers 'unknown'",
+    "contour-dtw": "key points of the outline, mapped by DTW to reference samples",
+    "wedges": "the outline's distances from the palm's centre, against envelopes of the examples'",
+    "template": "the hand's pixels, correlated with pictures of each sign",
 }
 DEFAULT_METHOD = "landmarks"
 

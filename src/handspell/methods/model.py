@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -16,6 +16,9 @@ from handspell.methods.manifest import Manifest, SignEntry, Source
 from handspell.methods.movements import movement_features
 from handspell.methods.perceptron import Perceptron
 from handspell.runtime.model_file import read_model_file, write_model_file
+
+if TYPE_CHECKING:
+    from handspell.hands.sighting import SegmenterName
 
 SUFFIX = ".handspell"
 BUNDLED = Path(__file__).parent / "bundled"
@@ -34,6 +37,11 @@ class Model:
         """The signs it knows."""
         return tuple(sign.label for sign in self.manifest.signs)
 
+    @property
+    def segmenter(self) -> SegmenterName | None:
+        """How hands are to be cut out, if the model looks at pixels."""
+        return cast("SegmenterName | None", self.manifest.settings.get("segmenter"))
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model file. Any earlier file stays intact until the new one is whole."""
         arrays = {f"shapes/{name}": array for name, array in self.classifier.arrays().items()}
@@ -47,6 +55,9 @@ class Model:
         This is the one place where left hands and mirrored video are dealt with: the track is scored as it is and
         mirrored, and the two are weighed by how likely each hand is.
         """
+        if track.cutouts:  # An outline fits a left hand as well as a right one, so it has no say in which it is.
+            right = np.full(len(track), float(track.rightness.mean() >= 0.5))
+            return np.exp(self.classifier.log_probabilities(track.right_handed())), right
         as_right, as_left = self._both_ways(track, self.classifier.log_probabilities)
         # The landmark network is right about the hand far more often than its own score claims.
         prior = track.rightness.clip(0.01, 0.99)

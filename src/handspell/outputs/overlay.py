@@ -39,7 +39,8 @@ def annotate(image: Image, update: Update) -> Image:
         x1, y1, x2, y2 = (
             round(edge) + margin * size // 3 for edge, margin in zip(hand.box, (-1, -1, 1, 1), strict=True)
         )
-        draw_skeleton(picture, hand.points)
+        if hand.jointed:
+            draw_skeleton(picture, hand.points)
         cv2.rectangle(picture, (x1, y1), (x2, y2), colour, max(1, size // 12))
         tag = lettering(f"{best[0][0]} {best[0][1]:.0%}" if best else "?", size, colour)
         paste(picture, tag, x1, y1 - len(tag))

@@ -13,9 +13,13 @@ _CONFUSED = 0.4  # Two signs are reported when they give each other this much of
 
 def find_lookalikes(model: Model, shapes: list[Shape], seed: int) -> list[tuple[str, str]]:
     """Pairs of signs with the same movement whose shapes are mixed up on fresh, varied copies of what was taught."""
-    hands, targets = Supply(shapes, np.random.default_rng(seed + 1), pool=60).draw(100 * len(shapes))
-    probabilities = np.exp(model.classifier.log_probabilities(hands))[:, :-1]
-    given = np.stack([probabilities[targets == shape].mean(axis=0) for shape in range(len(shapes))])
+    if model.segmenter:  # Pixels cannot be varied as landmarks can, so some of the examples serve as they are.
+        groups = [shape.examples[:: len(shape.examples) // 8 + 1] for shape in shapes]
+    else:
+        hands, targets = Supply(shapes, np.random.default_rng(seed + 1), pool=60).draw(100 * len(shapes))
+        groups = [[hands[np.flatnonzero(targets == shape)]] for shape in range(len(shapes))]
+    score = model.classifier.log_probabilities
+    given = np.stack([np.exp(np.concatenate([score(track) for track in group]))[:, :-1].mean(axis=0) for group in groups])
     kept = given.diagonal()
     alike = given + given.T >= _CONFUSED * (kept[:, None] + kept)
     return [

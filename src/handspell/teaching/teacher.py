@@ -64,7 +64,8 @@ def teach(
     if shots is not None:
         kept = few_of_each([sample for dataset in materials.datasets for sample in dataset.samples], shots, seed)
         materials.datasets = [replace(d, samples=[s for s in d.samples if s in kept]) for d in materials.datasets]
-    datasets = [with_hands(each, lambda share: report("Finding hands", share)) for each in materials.datasets]
+    segmenter = getattr(chosen, "segmenter", None)
+    datasets = [with_hands(each, lambda share: report("Finding hands", share), segmenter) for each in materials.datasets]
     samples = [sample for dataset in datasets for sample in dataset.samples]
     problems = [problem for dataset in datasets for problem in dataset.problems]
 

@@ -1,0 +1,89 @@
+"""The contour methods' figures in docs/results.md: `python benchmarks/contours.py [PART]...`."""
+
+import functools
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import PIL.Image
+from common import DATA, row, run_parts
+from scipy.stats import f_oneway
+
+import handspell
+from handspell.datasets import Dataset, Sample, with_hands
+from handspell.evaluation.two_level import two_level
+from handspell.hands.sighting import Sight
+from handspell.media.photos import read_photo
+from handspell.methods.contour_dtw import Settings
+
+# Massey's shapes with no, one, two, three, four and five fingers out, in the numbers that the paper has of each.
+SHAPES = ("S", "1", "I", "X", "V", "L", "Y", "U", "W", "3", "9", "4", "5")
+PAPER = {"directions": False, "radius": 1.6, "shrinkage": 0}
+_scratch = tempfile.TemporaryDirectory()
+
+
+@functools.cache
+def turned_massey() -> Dataset:
+    """39 classes: each photo of the 13 shapes pointing up, sideways and down."""
+    samples = []
+    for sample in (each for each in handspell.load_dataset(DATA / "massey").samples if each.label in SHAPES):
+        for way, angle in (("U", 0), ("H", -90), ("D", 180)):
+            path = Path(_scratch.name, f"{len(samples)}.bmp")
+            PIL.Image.open(sample.path).rotate(angle, expand=True).save(path)
+            samples.append(Sample(str(path), way + sample.label, sample.signer, path))
+    return with_hands(Dataset("39 classes", samples), segmenter="auto")
+
+
+def accuracy(dataset: Dataset, method: str, **settings: object) -> str:
+    return f"{handspell.evaluate(dataset, method=method, settings=settings).accuracy:.1%}"
+
+
+def massey() -> None:
+    """39 classes, leave one signer out (SVM, LDA, KNN)"""
+    variants = {"default": {}, "the paper's features": PAPER, "the paper's, radius adapting": PAPER | {"radius": 0}}
+    for title, settings in (variants | {"default, skin segmenter": {"segmenter": "skin"}}).items():
+        dataset = with_hands(turned_massey(), segmenter=settings.get("segmenter", "auto"))
+        row(title, *(accuracy(dataset, "contour-dtw", classifier=each, **settings) for each in ("svm", "lda", "knn")))
+    row("wedges, template", accuracy(turned_massey(), "wedges"), accuracy(turned_massey(), "template"))
+
+
+def schemes() -> None:
+    """the paper's two-level protocol on the 39 classes (mapping, no mapping, ANOVA's p)"""
+    for title, settings in (("default", {}), ("the paper's features", PAPER)):
+        for kind in ("svm", "lda", "knn"):
+            runs = [two_level(turned_massey(), Settings(classifier=kind, mapping=m, **settings)) for m in (True, False)]
+            row(f"{title}, {kind}", *(f"{r.mean():.1%} ± {r.std(ddof=1):.1%}" for r in runs), f"{f_oneway(*runs).pvalue:.1g}")
+        row(f"{title}, DTW matching", f"{two_level(turned_massey(), Settings(classifier='matching', **settings)).mean():.1%}")
+
+
+def others() -> None:
+    """contour-dtw, wedges, template"""
+    with tempfile.TemporaryDirectory() as folder:
+        handspell.synthesise("csl-coded", folder, 39 * 60, size=160)
+        for title, location, wedges in (
+            ("synthetic csl-coded", folder, {}),
+            ("chinese-numbers-silhouettes", DATA / "chinese-numbers-silhouettes", {}),
+            ("nus2", DATA / "nus2", {}),
+        ):
+            dataset = with_hands(handspell.load_dataset(location), segmenter="auto")
+            row(title, accuracy(dataset, "contour-dtw"), accuracy(dataset, "wedges", **wedges), accuracy(dataset, "template"))
+
+
+def speed() -> None:
+    """ms a hand on one core, among the 39 classes (segmenting, then recognising)"""
+    images = [read_photo(sample.path).image for sample in turned_massey().samples[::13]]
+    for method in ("contour-dtw", "wedges", "template"):
+        classifier = handspell.teach(turned_massey(), method=method).model.classifier
+        times = []
+        for image in images:
+            start = time.perf_counter()
+            cutout = Sight(1, "auto").find(image)[0].cutout
+            middle = time.perf_counter()
+            classifier.score([cutout])
+            times.append((middle - start, time.perf_counter() - middle))
+        row(method, *(f"{1000 * each:.2f}" for each in np.median(times, axis=0)))
+
+
+if __name__ == "__main__":
+    run_parts(massey, schemes, others, speed)

@@ -1,0 +1,63 @@
+"""Segmenters: ways of telling a hand's pixels from the rest. Each gives a mask that is not 0 on the hand."""
+
+import cv2
+import numpy as np
+
+from handspell.core import Floats, Image
+from handspell.core.landmarks import BONES, palm_length
+
+_HUE, _SATURATION = 0.1, 0.2  # The paper's limits for skin.
+_REDDEST = 0.93  # Hue is a circle, and pink skin lies just before its start.
+_BEHIND = 1.2  # In a depth picture, the hand ends at this multiple of the nearest distance.
+
+
+def skin_mask(image: Image) -> Image:
+    """Thresholds on hue and saturation, then Otsu's on what is left."""
+    hue, saturation, value = cv2.split(cv2.cvtColor(image, cv2.COLOR_RGB2HSV_FULL))
+    skin = ((hue < 256 * _HUE) | (hue > 256 * _REDDEST)) & (saturation > 255 * _SATURATION)
+    mask: Image = cv2.threshold(value * skin, 0, 255, cv2.THRESH_OTSU)[1]  # type: ignore[assignment]
+    return mask
+
+
+def backdrop_mask(image: Image) -> Image:
+    """Whatever differs from the colour around the picture's edge, as a silhouette does."""
+    colour = np.median(_edge(image), axis=0)
+    mask: Image = 255 - cv2.inRange(image, colour - 28, colour + 28)  # type: ignore[assignment]
+    return mask
+
+
+def is_cut_out(image: Image) -> bool:
+    """Whether a picture is a silhouette, or has had its background made black."""
+    sampled = image[::4, ::4]
+    return bool((_edge(image).max(axis=1) < 6).mean() > 0.55 or ((sampled < 24) | (sampled > 232)).mean() > 0.93)
+
+
+def depth_mask(image: Image) -> Image:
+    """The nearest thing in a picture of distances, where 0 is unknown."""
+    depths = cv2.medianBlur(np.ascontiguousarray(image[..., 0]), 3)
+    nearest = np.percentile(depths[depths > 0], 0.2) if depths.any() else 0
+    mask: Image = ((depths > 0) & (depths <= _BEHIND * nearest)).view(np.uint8) * np.uint8(255)
+    return mask
+
+
+def landmark_mask(image: Image, points: Floats) -> Image:
+    """The pixels near a hand's bones whose colour is commoner on those bones than away from them."""
+    palm, joints = float(palm_length(points)), points[:, :2].round().astype(np.int32)
+
+    def around_bones(width: float) -> Image:
+        drawn = np.zeros(image.shape[:2], np.uint8)
+        cv2.fillConvexPoly(drawn, cv2.convexHull(joints[[0, 1, 2, 5, 9, 13, 17]]), 255)
+        cv2.polylines(drawn, list(joints[np.array([*BONES, (2, 5)])]), False, 255, max(1, round(width * palm)))
+        return drawn
+
+    sure, possible, colours = around_bones(0.08), around_bones(0.42), cv2.cvtColor(image, cv2.COLOR_RGB2Lab)
+    ranges = [0, 256] * 3
+    inside, outside = (cv2.calcHist([colours], [0, 1, 2], each, [10, 40, 40], ranges) for each in (sure, ~possible))
+    likelier = inside / (inside.sum() + 1) > 0.5 * outside / (outside.sum() + 1)
+    lightness, red, yellow = ((colours.astype(np.int32) * (10, 40, 40)) >> 8).transpose(2, 0, 1)
+    mask: Image = sure | (possible * likelier[lightness, red, yellow])
+    return mask
+
+
+def _edge(image: Image) -> Image:
+    return np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]])
