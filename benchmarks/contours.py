@@ -19,7 +19,7 @@ from handspell.methods.contour_dtw import Settings
 
 # Massey's shapes with no, one, two, three, four and five fingers out, in the numbers that the paper has of each.
 SHAPES = ("S", "1", "I", "X", "V", "L", "Y", "U", "W", "3", "9", "4", "5")
-PAPER = {"directions": False, "radius": 1.6, "shrinkage": 0}
+PAPER = {"directions": False, "radius": 1.6, "shrinkage": 0, "copies": 0}
 _scratch = tempfile.TemporaryDirectory()
 
 
@@ -41,33 +41,27 @@ def accuracy(dataset: Dataset, method: str, **settings: object) -> str:
 
 def massey() -> None:
     """39 classes, leave one signer out (SVM, LDA, KNN)"""
-    variants = {"default": {}, "the paper's features": PAPER, "the paper's, radius adapting": PAPER | {"radius": 0}}
-    for title, settings in (variants | {"default, skin segmenter": {"segmenter": "skin"}}).items():
-        dataset = with_hands(turned_massey(), segmenter=settings.get("segmenter", "auto"))
-        row(title, *(accuracy(dataset, "contour-dtw", classifier=each, **settings) for each in ("svm", "lda", "knn")))
+    for title, settings in (("default", {}), ("the paper's features", PAPER)):
+        kinds = ("svm", "lda", "knn")
+        row(title, *(accuracy(turned_massey(), "contour-dtw", classifier=each, **settings) for each in kinds))
     row("wedges, template", accuracy(turned_massey(), "wedges"), accuracy(turned_massey(), "template"))
 
 
 def schemes() -> None:
     """the paper's two-level protocol on the 39 classes (mapping, no mapping, ANOVA's p)"""
-    for title, settings in (("default", {}), ("the paper's features", PAPER)):
-        for kind in ("svm", "lda", "knn"):
-            runs = [two_level(turned_massey(), Settings(classifier=kind, mapping=m, **settings)) for m in (True, False)]
-            row(f"{title}, {kind}", *(f"{r.mean():.1%} ± {r.std(ddof=1):.1%}" for r in runs), f"{f_oneway(*runs).pvalue:.1g}")
-        row(f"{title}, DTW matching", f"{two_level(turned_massey(), Settings(classifier='matching', **settings)).mean():.1%}")
+    for kind in ("svm", "lda", "knn"):
+        runs = [two_level(turned_massey(), Settings(classifier=kind, mapping=each, **PAPER)) for each in (True, False)]
+        row(kind, *(f"{run.mean():.1%} ± {run.std(ddof=1):.1%}" for run in runs), f"{f_oneway(*runs).pvalue:.1g}")
+    row("DTW matching", f"{two_level(turned_massey(), Settings(classifier='matching', **PAPER)).mean():.1%}")
 
 
 def others() -> None:
     """contour-dtw, wedges, template"""
     with tempfile.TemporaryDirectory() as folder:
         handspell.synthesise("csl-coded", folder, 39 * 60, size=160)
-        for title, location, wedges in (
-            ("synthetic csl-coded", folder, {}),
-            ("chinese-numbers-silhouettes", DATA / "chinese-numbers-silhouettes", {}),
-            ("nus2", DATA / "nus2", {}),
-        ):
+        for title, location in (("synthetic csl-coded", folder), ("silhouettes", DATA / "chinese-numbers-silhouettes")):
             dataset = with_hands(handspell.load_dataset(location), segmenter="auto")
-            row(title, accuracy(dataset, "contour-dtw"), accuracy(dataset, "wedges", **wedges), accuracy(dataset, "template"))
+            row(title, *(accuracy(dataset, method) for method in ("contour-dtw", "wedges", "template")))
 
 
 def speed() -> None:

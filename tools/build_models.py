@@ -14,6 +14,7 @@ import handspell
 from handspell.datasets import Dataset
 from handspell.methods.model import BUNDLED, SUFFIX
 from handspell.notation import bundled_description, load_description
+from handspell.words import shapes
 
 DATA = Path(os.environ.get("HANDSPELL_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
 TERMS = {
@@ -63,11 +64,14 @@ def build(name: str, without: str = "") -> handspell.Model:
 
 
 def rebuild(name: str) -> str:
-    build(name).save(BUNDLED / f"{name}{SUFFIX}")
+    if name == "word-shapes":
+        shapes.ShapeModel.teach(shapes.inventory()).save(shapes.BUNDLED)
+    else:
+        build(name).save(BUNDLED / f"{name}{SUFFIX}")
     return name
 
 
 if __name__ == "__main__":
     with ProcessPoolExecutor() as pool:
-        for built in pool.map(rebuild, sys.argv[1:] or RECIPES):
+        for built in pool.map(rebuild, sys.argv[1:] or [*RECIPES, "word-shapes"]):
             print("built", built, flush=True)

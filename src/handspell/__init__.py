@@ -15,6 +15,11 @@ if TYPE_CHECKING:
     from handspell.rendering.stages import draw_stages
     from handspell.rendering.synthesis import synthesise
     from handspell.teaching import Teaching, teach
+    from handspell.words.dictionary import load_dictionary
+    from handspell.words.inputs import read_recordings, read_signing
+    from handspell.words.learnt import load_elements, teach_elements
+    from handspell.words.lexicon import Lexicon
+    from handspell.words.signing import Signing
 
 __all__ = [
     "Evaluation",
@@ -22,11 +27,13 @@ __all__ = [
     "Hand",
     "HandspellError",
     "InputError",
+    "Lexicon",
     "Model",
     "Overlay",
     "Reader",
     "Reading",
     "Sign",
+    "Signing",
     "Stream",
     "Teaching",
     "Update",
@@ -36,12 +43,17 @@ __all__ = [
     "draw_stages",
     "evaluate",
     "load_dataset",
+    "load_dictionary",
+    "load_elements",
     "load_model",
     "read",
+    "read_recordings",
+    "read_signing",
     "save",
     "spell",
     "synthesise",
     "teach",
+    "teach_elements",
 ]
 
 # Each is imported on first use, so that no job waits for what another needs.
@@ -57,6 +69,11 @@ _HOMES = {
     "rendering.stages": ("draw_stages",),
     "rendering.synthesis": ("synthesise",),
     "teaching": ("Teaching", "teach"),
+    "words.dictionary": ("load_dictionary",),
+    "words.inputs": ("read_recordings", "read_signing"),
+    "words.learnt": ("load_elements", "teach_elements"),
+    "words.lexicon": ("Lexicon",),
+    "words.signing": ("Signing",),
 }
 
 

@@ -99,7 +99,9 @@ def _score_model(
     left_out = set() if transcripts else set(unknown)
     if len(left_out) == len(dataset.samples):
         raise InputError(f"the model has none of {dataset.name}'s labels, such as {dataset.samples[0].label!r}")
-    scored = find_hands(replace(dataset, samples=[sample for sample in dataset.samples if sample not in left_out]), model.segmenter)
+    scored = find_hands(
+        replace(dataset, samples=[sample for sample in dataset.samples if sample not in left_out]), model.segmenter
+    )
     notes = []
     if left_out:
         names = ", ".join(sorted({sample.label for sample in left_out}))

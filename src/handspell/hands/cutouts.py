@@ -38,7 +38,9 @@ def nearness(depths: np.ndarray, mask: Image) -> Image:
 
 
 def _largest(mask: np.ndarray) -> np.ndarray | None:
-    outline = max(cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0], key=cv2.contourArea, default=None)
+    outline = max(
+        cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0], key=cv2.contourArea, default=None
+    )
     return outline if outline is not None and cv2.contourArea(outline) >= _SMALLEST else None
 
 

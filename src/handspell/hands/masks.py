@@ -8,6 +8,7 @@ from handspell.core.landmarks import BONES, palm_length
 
 _HUE, _SATURATION = 0.1, 0.2  # The paper's limits for skin.
 _REDDEST = 0.93  # Hue is a circle, and pink skin lies just before its start.
+_SHADED = 80
 _BEHIND = 1.2  # In a depth picture, the hand ends at this multiple of the nearest distance.
 
 
@@ -15,7 +16,8 @@ def skin_mask(image: Image) -> Image:
     """Thresholds on hue and saturation, then Otsu's on what is left."""
     hue, saturation, value = cv2.split(cv2.cvtColor(image, cv2.COLOR_RGB2HSV_FULL))
     skin = ((hue < 256 * _HUE) | (hue > 256 * _REDDEST)) & (saturation > 255 * _SATURATION)
-    mask: Image = cv2.threshold(value * skin, 0, 255, cv2.THRESH_OTSU)[1]  # type: ignore[assignment]
+    # Otsu's method on the brightness as it is would part light skin from shaded skin, not skin from the rest.
+    mask: Image = cv2.threshold(np.minimum(value, _SHADED) * skin, 0, 255, cv2.THRESH_OTSU)[1]  # type: ignore[assignment]
     return mask
 
 
@@ -60,4 +62,5 @@ def landmark_mask(image: Image, points: Floats) -> Image:
 
 
 def _edge(image: Image) -> Image:
-    return np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]])
+    inset = min(2, (min(image.shape[:2]) - 1) // 2)  # Cropping often leaves a line along the very edge.
+    return np.concatenate([image[inset], image[-1 - inset], image[:, inset], image[:, -1 - inset]])

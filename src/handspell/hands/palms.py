@@ -44,7 +44,7 @@ def find_palms(network: Network, image: Image, view: View, least: float) -> list
     scores = 1 / (1 + np.exp(-logits[kept, 0]))
     # Each row: the palm's centre, its size, and seven key points of which 0 is the wrist and 2 the middle knuckle.
     pairs = boxes[kept].reshape(-1, 9, 2)
-    centres, sizes = pairs[:, 0] + _anchors(*size)[kept], pairs[:, 1].max(axis=1).clip(min=1)
+    centres, sizes = pairs[:, 0] + anchors(*size)[kept], pairs[:, 1].max(axis=1).clip(min=1)
     pointing = pairs[:, 4] - pairs[:, 2]
     palms: list[tuple[float, Region]] = []
     while scores.any() and len(palms) < _MOST:
@@ -68,7 +68,8 @@ def _overlap(centres: Floats, sizes: Floats, index: np.intp) -> Floats:
 
 
 @functools.lru_cache(maxsize=64)
-def _anchors(width: int, height: int) -> Floats:
+def anchors(width: int, height: int) -> Floats:
+    """The places that the rows of the palm and face networks' outputs are measured from."""
     layers = []
     for stride, repeats in ((8, 2), (16, 6)):
         rows, columns = np.mgrid[: height // stride, : width // stride]

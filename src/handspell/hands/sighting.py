@@ -57,7 +57,7 @@ class Sight:
         return track
 
     def in_photo(self, path: Path, mask: Path | None = None) -> list[Hand]:
-        """The hands in a photo, in the pixels of the upright photo at its full size. A `mask` replaces the segmenter."""
+        """The hands in a photo, in the pixels of the upright photo at full size. A `mask` replaces the segmenter."""
         photo = read_photo(path, _ENOUGH_PIXELS)
         if mask and self.segmenter:
             given = cv2.resize(read_photo(mask).image.max(axis=2), photo.image.shape[1::-1])

@@ -2,7 +2,9 @@
 
 import csv
 import itertools
+import math
 import re
+import unicodedata
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
@@ -10,16 +12,17 @@ from handspell.core import InputError
 from handspell.core.labels import from_cell
 
 MAX_BYTES = 1_000_000_000
+_LARGEST = 1e10  # Room for times since 1970, in seconds.
 HEADER_WITHIN = 30
 """Rows that may stand above the header, such as a title."""
 
 
-def read_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+def read_rows(path: Path, errors: str = "strict") -> Iterator[tuple[int, list[str]]]:
     """Each row that is not empty, with its line number. Commas, semicolons, tabs or bars may separate the cells."""
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path}: over the limit of {MAX_BYTES:,} bytes for a table")
-        with path.open(encoding="utf-8-sig", newline="") as file:
+        with path.open(encoding="utf-8-sig", errors=errors, newline="") as file:
             head = list(itertools.islice(file, 2 * HEADER_WITHIN))
             rows = csv.reader(itertools.chain(head, file), delimiter=_separator(head), skipinitialspace=True)
             for row in rows:
@@ -39,6 +42,17 @@ def _separator(lines: list[str]) -> str:
     bare = [re.sub(r'"[^"]*"', "", line) for line in lines if line.strip()]
     counts = {separator: sum(separator in line for line in bare) for separator in "\t;|,"}
     return next(separator for separator, count in counts.items() if count >= 0.8 * max(counts.values()))
+
+
+def parse_number(cell: str) -> float:
+    """A cell's number, with either decimal mark. Anything else raises ValueError."""
+    try:
+        number = float(unicodedata.normalize("NFKC", cell).replace(",", ".").replace("−", "-"))
+    except ValueError:
+        number = math.nan
+    if not abs(number) < _LARGEST:
+        raise ValueError(f"{cell!r} is not a usable number" if cell else "a number is missing")
+    return number
 
 
 def column_name(cell: str) -> str:

@@ -1,9 +1,7 @@
 """Landmark tables: hands that have already been found, one to a row. docs/datasets.md gives the layouts."""
 
 import itertools
-import math
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +11,15 @@ import numpy as np
 from handspell.core import Floats, Hand, InputError, Sighting
 from handspell.core.labels import clean_label
 from handspell.core.landmarks import COUNT
-from handspell.media.delimited import HEADER_WITHIN, LABEL_NAMES, SIGNER_NAMES, column_name, find_columns, read_rows
+from handspell.media.delimited import (
+    HEADER_WITHIN,
+    LABEL_NAMES,
+    SIGNER_NAMES,
+    column_name,
+    find_columns,
+    parse_number,
+    read_rows,
+)
 
 TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".txt"})
 _NAMES = {
@@ -24,7 +30,6 @@ _NAMES = {
     "hand": ("hand", "handid"),
 }
 _MISSING = frozenset({"", "nan", "na", "n/a", "#n/a", "null", "none"})
-_LARGEST = 1e10  # Room for times since 1970, in seconds.
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +71,7 @@ def read_table(path: Path) -> list[TableClip]:
                 raise ValueError(f"clip {name!r} is labelled both {known_label!r} and {label!r}")
             if frames and "time" not in cells:
                 raise ValueError(f"clip {name!r} has several rows, so the table needs a time column, in seconds")
-            hands = frames.setdefault(_number(cells.get("time", "0")), [])
+            hands = frames.setdefault(parse_number(cells.get("time", "0")), [])
             if (points := _points([row[index] for index in layout.coordinates])) is not None:
                 key = ids.setdefault(cells.get("hand", ""), len(ids))
                 if any(hand.id == key for hand in hands):
@@ -125,23 +130,13 @@ def _points(cells: list[str]) -> Floats | None:
     if all(cell.casefold() in _MISSING for cell in cells):
         return None
     points = np.zeros((COUNT, 3))
-    points[:, : len(cells) // COUNT] = np.reshape([_number(cell) for cell in cells], (COUNT, -1))
+    points[:, : len(cells) // COUNT] = np.reshape([parse_number(cell) for cell in cells], (COUNT, -1))
     return None if (points[:, :2] == points[0, :2]).all() else points  # Tutorials write zeros where there was no hand.
-
-
-def _number(cell: str) -> float:
-    try:
-        number = float(unicodedata.normalize("NFKC", cell).replace(",", ".").replace("−", "-"))
-    except ValueError:
-        number = math.nan
-    if not abs(number) < _LARGEST:
-        raise ValueError(f"{cell!r} is not a usable number" if cell else "a number is missing")
-    return number
 
 
 def _is_number(cell: str) -> bool:
     try:
-        _number(cell)
+        parse_number(cell)
     except ValueError:
         return False
     return True

@@ -102,6 +102,8 @@ def load_model(name: str | os.PathLike[str]) -> Model:
     if path.suffix.lower() == ".toml":
         raise ModelError(f"{path}: this is a description; make a model of it with `handspell teach`")
     fields, arrays = read_model_file(path)
+    if fields.get("kind") == "elements":
+        raise ModelError(f"{path}: these are element models, for `handspell lookup --elements`")
     try:
         return _assemble(fields, arrays)
     except ModelError as error:

@@ -59,21 +59,26 @@ def find_description(alphabet: Description | str | os.PathLike[str]) -> Descript
 
 def load_description(path: Path) -> Description:
     """Read a description file."""
+    return parse_description(read_text(path), str(path))
+
+
+def read_text(path: Path) -> str:
+    """The text of a file in the notation."""
     try:
         if path.stat().st_size > MAX_BYTES:
             raise DescriptionError(f"{path}: over the limit of {MAX_BYTES:,} bytes for a description")
-        text = path.read_text(encoding="utf-8-sig")
+        return path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise DescriptionError(f"{path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
         raise DescriptionError(f"{path}: not UTF-8 text; save it again as UTF-8") from error
-    return parse_description(text, str(path))
 
 
-def parse_description(text: str, source: str = "description") -> Description:
+def parse_description(text: str | Table, source: str = "description") -> Description:
     """Read a description. A mistake is reported with its sign, its key and the allowed values."""
+    given = read_toml(text, source) if isinstance(text, str) else text
     with _at(source):
-        top = _table(_toml(text), ("format", "name", "kind", "signs"))
+        top = _table(given, ("format", "name", "kind", "signs"))
         if top.get("format", FORMAT) != FORMAT:
             raise ValueError(f"its format is {top['format']!r}, and this handspell reads format {FORMAT}; upgrade")
         if not isinstance(top.get("signs"), dict) or not top["signs"]:
@@ -96,6 +101,11 @@ def parse_description(text: str, source: str = "description") -> Description:
         return Description(str(top.get("name", Path(source).stem)), cast(Kind, kind), signs, after)
 
 
+def parse_movement(words: str) -> Form:
+    """Any hand making a movement such as "down, short left". A mistake raises ValueError."""
+    return Form(_posture(_DEFAULTS), _steps(_DEFAULTS | {"movement": words}))
+
+
 def default_kind(labels: list[str]) -> Kind:
     """Single characters spell words; longer labels are words themselves."""
     return "letters" if all(len(label) == 1 for label in labels) else "words"
@@ -109,14 +119,15 @@ def _at(place: str) -> Iterator[None]:
         raise DescriptionError(f"{place}: {error}") from None
 
 
-def _toml(text: str) -> Table:
+def read_toml(text: str, source: str) -> Table:
+    """The tables of a TOML text, or an error that says how they are written."""
     try:
         return tomllib.loads(text)
     except RecursionError:
-        raise ValueError("it is nested too deeply") from None
+        raise DescriptionError(f"{source}: it is nested too deeply") from None
     except tomllib.TOMLDecodeError as error:
         advice = 'Values, and names of signs other than A-Z, need straight quotes: [signs."あ"], thumb = "out"'
-        raise ValueError(f"{error}. {advice}") from None
+        raise DescriptionError(f"{source}: {error}. {advice}") from None
 
 
 def _table(value: object, allowed: tuple[str, ...]) -> Table:

@@ -34,7 +34,9 @@ def draw_stages(photo: str | os.PathLike[str], path: str | os.PathLike[str], seg
     tiles |= _contour_stages(cutout)
     centre, radius = palm_circle(cutout)
     depths = cv2.distanceTransform(filled(cutout), cv2.DIST_L2, 5)
-    tiles["wedges: distance transform"] = _marked(_fitted(cv2.convertScaleAbs(depths, alpha=250 / radius)), centre[None], _RED)
+    tiles["wedges: distance transform"] = _marked(
+        _fitted(cv2.convertScaleAbs(depths, alpha=250 / radius)), centre[None], _RED
+    )
     tiles["wedges: distance vector"] = _plot(distance_vector(cutout, LENGTH))
     tiles["template: the patch"] = _fitted(cutout.patch)
     cells = []
@@ -54,7 +56,7 @@ def _contour_stages(cutout: Cutout) -> dict[str, Image]:
         "Roots and fitted circle": _marked(circled, keys.outline[keys.roots], _BLUE),
         f"Palm removed: {len(keys.fingers)} left": cv2.circle(removed, centre, round(keys.enlarged), _GREY, 1),  # type: ignore[dict-item]
         "40 key points": _marked(pointed, keys.outline[keys.fingers[:, 1]], _RED),
-        "Their distances, for DTW": _plot(np.linalg.norm(keys.offsets(), axis=1)),
+        "Their distances, for DTW": _plot(keys.distances()),
     }
 
 

@@ -59,12 +59,14 @@ class Network:
 
     `workers` is how many threads will call it at once; the cores are shared out among them.
     `any_size` lets a fully convolutional detector take pictures of other sizes than it was saved for.
+    `signed` is for a network whose pixels run from -1 to 1, and not from 0.
     """
 
-    def __init__(self, path: Path, workers: int = 1, any_size: bool = False) -> None:
+    def __init__(self, path: Path, workers: int = 1, any_size: bool = False, signed: bool = False) -> None:
         self._path = path
         self._workers = workers
         self._any_size = any_size
+        self._signed = signed
         self._compiled: dict[_Size, Any] = {}
         self._compiling = threading.Lock()
         self._local = threading.local()
@@ -115,7 +117,8 @@ class Network:
             model.reshape([1, *(size or (-1, -1)), 3])
         steps = openvino.preprocess.PrePostProcessor(model)
         steps.input().tensor().set_element_type(openvino.Type.u8)
-        steps.input().preprocess().convert_element_type(openvino.Type.f32).scale(255.0)
+        pixels = steps.input().preprocess().convert_element_type(openvino.Type.f32)
+        (pixels.mean(127.5) if self._signed else pixels).scale(127.5 if self._signed else 255.0)
         return steps.build()
 
 

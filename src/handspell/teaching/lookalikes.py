@@ -19,7 +19,9 @@ def find_lookalikes(model: Model, shapes: list[Shape], seed: int) -> list[tuple[
         hands, targets = Supply(shapes, np.random.default_rng(seed + 1), pool=60).draw(100 * len(shapes))
         groups = [[hands[np.flatnonzero(targets == shape)]] for shape in range(len(shapes))]
     score = model.classifier.log_probabilities
-    given = np.stack([np.exp(np.concatenate([score(track) for track in group]))[:, :-1].mean(axis=0) for group in groups])
+    given = np.stack(
+        [np.exp(np.concatenate([score(track) for track in group]))[:, :-1].mean(axis=0) for group in groups]
+    )
     kept = given.diagonal()
     alike = given + given.T >= _CONFUSED * (kept[:, None] + kept)
     return [

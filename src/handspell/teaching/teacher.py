@@ -30,7 +30,7 @@ Stages: TypeAlias = Callable[[str, float], None]
 # A description is only near to the next real hand. Someone who spells means a letter, but gestures come among others.
 _DESCRIBED_THRESHOLDS = {"letters": 0.1, "words": 0.3}
 # The more examples of a sign a model has seen, the surer it can be that a hand unlike them all makes no known sign.
-_THRESHOLDS = {1: 0.1, 5: 0.3, 25: 0.8, 70: 0.93}
+_THRESHOLDS = {1: 0.1, 5: 0.3, 25: 0.8, 70: 0.95}
 _EXAMPLES_A_SIGNER = 12  # More from one person show nothing further of how people differ.
 
 
@@ -65,7 +65,9 @@ def teach(
         kept = few_of_each([sample for dataset in materials.datasets for sample in dataset.samples], shots, seed)
         materials.datasets = [replace(d, samples=[s for s in d.samples if s in kept]) for d in materials.datasets]
     segmenter = getattr(chosen, "segmenter", None)
-    datasets = [with_hands(each, lambda share: report("Finding hands", share), segmenter) for each in materials.datasets]
+    datasets = [
+        with_hands(each, lambda share: report("Finding hands", share), segmenter) for each in materials.datasets
+    ]
     samples = [sample for dataset in datasets for sample in dataset.samples]
     problems = [problem for dataset in datasets for problem in dataset.problems]
 

@@ -1,22 +1,26 @@
-"""What the element network sees of a signing. Stored models depend on these numbers and their order."""
+"""A signing as one row of numbers. Stored models depend on these numbers and their order."""
 
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.special import expit
 
 from handspell.core import Floats
 from handspell.core.landmarks import COUNT, PALM, spread
 from handspell.methods.features import hand_features
+from handspell.methods.perceptron import Perceptron
 from handspell.synth import camera
 from handspell.words.signing import RATE, Signing, sampled
 
 FRAMES = 16
+BATCH = 256
+_SCALES = (13, 17, 10, 2, 2, 4, 6, 4, 4, 4.5)  # These bring each block of a summary to a spread of about 1.
 _SPOTS = np.array([(x, y) for x in (-1.1, -0.45, 0, 0.6) for y in (-0.6, -0.15, 0.3, 0.8, 1.4, 2.1)], np.float32)
 _LEADING = [4, 8, 12, 20, 0]  # The landmarks that touch things.
 
 
-def resampled(signing: Signing, rng: np.random.Generator | None = None) -> tuple[Floats, float]:
-    """(FRAMES, 2, 21, 3) landmarks of the stroke, and how long it lasts. With `rng`, cut and paced a little otherwise."""
+def _resampled(signing: Signing, rng: np.random.Generator | None = None) -> tuple[Floats, float]:
+    """(FRAMES, 2, 21, 3) landmarks of the stroke, and its seconds. With `rng`, cut and paced a little otherwise."""
     assert signing.points is not None
     start, end = signing.span
     shares = np.linspace(0, 1, FRAMES)
@@ -26,7 +30,7 @@ def resampled(signing: Signing, rng: np.random.Generator | None = None) -> tuple
     return sampled(signing.points, (start + shares * (end - start)).clip(0, len(signing) - 1)), abs(end - start) / RATE
 
 
-def varied(points: Floats, rng: np.random.Generator) -> Floats:
+def _varied(points: Floats, rng: np.random.Generator) -> Floats:
     """(clips, FRAMES, 2, 21, 3) landmarks, as other signers before other cameras might have made them."""
     count = len(points)
 
@@ -89,6 +93,51 @@ def frame_features(points: Floats, seconds: Floats) -> tuple[Floats, Floats]:
     ]
     motion = np.concatenate([part.reshape(count, FRAMES, -1) for part in parts], axis=2, dtype=np.float32)
     return shapes, np.nan_to_num(motion)
+
+
+def summary(points: Floats, seconds: Floats, shapes: Sequence[Perceptron]) -> Floats:
+    """One row for each of (clips, FRAMES, 2, 21, 3) landmarks: the means of all the above, their drift and spread."""
+    hands, motion = frame_features(points, seconds)
+    rows = hands.reshape(-1, hands.shape[-1])
+    likely = np.mean([np.exp(each.log_probabilities(rows)) for each in shapes], axis=0).reshape(*hands.shape[:3], -1)
+    likely *= np.isfinite(points[..., :1, 0])
+    # Frames count for less at a clip's ends, and where the hand is low.
+    times = np.linspace(-1, 1, FRAMES, dtype=np.float32)[:, None]
+    weights = (np.nan_to_num(expit(3 * (2.2 - points[..., 9, 1]))) + 1e-3) * (1 - 0.6 * times**2)
+    whole, early, late = (
+        each / each.sum(axis=1, keepdims=True) for each in (weights, weights * (1 - times), weights * (1 + times))
+    )
+
+    def mean(values: Floats, shares: Floats = whole, hand: int = 0) -> Floats:
+        return (shares[:, None, :, hand] @ values)[:, 0]
+
+    def course(values: Floats) -> tuple[Floats, Floats, Floats]:
+        return (
+            mean(values),
+            mean(values, early) - mean(values, late),
+            np.sqrt((mean(values**2) - mean(values) ** 2).clip(min=0)),
+        )
+
+    blocks = (
+        np.sqrt(mean(likely[:, :, 0])),
+        np.sqrt(mean(likely[:, :, 0], early)) - np.sqrt(mean(likely[:, :, 0], late)),
+        np.sqrt(mean(likely[:, :, 1], hand=1)),
+        mean(hands[:, :, 1], hand=1),
+        *course(hands[:, :, 0]),
+        *course(motion),
+    )
+    return np.hstack([scale * block for scale, block in zip(_SCALES, blocks, strict=True)])
+
+
+def summary_of(signings: Sequence[Signing], shapes: Sequence[Perceptron]) -> Floats:
+    """`summary` of signings as they are."""
+    return np.vstack([summary(*stacked(signings[n : n + BATCH]), shapes) for n in range(0, len(signings), BATCH)])
+
+
+def stacked(signings: Sequence[Signing], rng: np.random.Generator | None = None) -> tuple[Floats, Floats]:
+    """The signings' landmarks and lengths as arrays; with `rng`, as varied copies."""
+    points, seconds = (np.array(each, np.float32) for each in zip(*(_resampled(s, rng) for s in signings), strict=True))
+    return _varied(points, rng) if rng else points, seconds
 
 
 def _unit(vectors: Floats) -> Floats:

@@ -20,8 +20,9 @@ if TYPE_CHECKING:
 
 RATE = 25
 MAX_SECONDS = 60
+TOO_LONG = f"a clip must hold one word, in at most {MAX_SECONDS} seconds"
 _LOW = 1.9  # Face heights below the face, where a hand is on its way from or to rest.
-_RIGHT_HANDED = float(__import__("os").environ.get("RH", 1.5))
+_RIGHT_HANDED = 1.8  # How many times more a left hand must do to be taken as the dominant one.
 _GAP = 6  # Frames for which a lost hand is bridged.
 _CAMERA = 7.0  # Face heights from a signer to a typical camera, by which a change of size is taken as travel.
 
@@ -58,7 +59,9 @@ class Signing:
         hands = _follow((points - ((x1 + x2) / 2, (y1 + y2) / 2, 0)) / (y2 - y1))
         times, hands = evenly(np.asarray(times, dtype=float), hands)
         places = hands[:, :, PALM].mean(axis=2)
-        order, kept, left = roles(places, rightness_from_depth(np.nan_to_num(hands).reshape(-1, COUNT, 3)).reshape(-1, 2))
+        order, kept, left = roles(
+            places, rightness_from_depth(np.nan_to_num(hands).reshape(-1, COUNT, 3)).reshape(-1, 2)
+        )
         hands, places = hands[kept][:, order], places[kept][:, order]
         hands[:, 0], places[:, 0] = bridged(hands[:, 0]), bridged(places[:, 0])
         sizes = gaussian_filter1d(median_filter(palm_length(hands[:, 0]), 5, mode="nearest"), 1.5, mode="nearest")
@@ -94,7 +97,7 @@ class Signing:
         if segments and heights[last] > _LOW and heights[last] - heights[segments[-1]].min() > 0.5:
             falling = segments.pop()
             last = falling.start + int(heights[falling].argmin())
-        return slice(max(min(first, last) - 1, 0), max(first, last) + 2)
+        return slice(max(min(first, last, len(self) - 2) - 1, 0), max(first, last, 1) + 2)
 
     @cached_property
     def span(self) -> tuple[int, int]:
@@ -114,8 +117,10 @@ def evenly(times: Floats, hands: Floats) -> tuple[Floats, Floats]:
     if seen.any(axis=1).sum() < 3:
         raise InputError("no hand was found in it")
     start, end = times[seen.any(axis=1)][[0, -1]]
-    if not (np.diff(times) > 0).all() or not end - start <= MAX_SECONDS:
-        raise InputError(f"a clip must hold one word, in at most {MAX_SECONDS} seconds, with times that rise")
+    if not (np.diff(times) > 0).all():
+        raise InputError("its times must rise from frame to frame")
+    if not end - start <= MAX_SECONDS:
+        raise InputError(TOO_LONG)
     even = np.linspace(start, end, max(round((end - start) * RATE) + 1, 3))
     result = np.full((len(even), *hands.shape[1:]), np.nan)
     for slot in np.flatnonzero(seen.any(axis=0)):
@@ -162,7 +167,9 @@ def roles(places: Floats, rightness: Floats) -> tuple[list[int], slice, bool]:
 def _follow(points: Floats) -> Floats:
     """(n, 2, 21, 3): each frame's two highest hands, in the slots whose last hands they are nearest to."""
     followed = np.full((len(points), 2, COUNT, 3), np.nan)
-    last = np.array([[-1.0, 2.5, 1], [1.0, 2.5, -1]])  # Until seen, a right hand is expected on one side, a left opposite.
+    last = np.array(
+        [[-1.0, 2.5, 1], [1.0, 2.5, -1]]
+    )  # Until seen, a right hand is expected on one side, a left opposite.
     found = np.isfinite(points).all(axis=(2, 3))
     sides = 2 * rightness_from_depth(np.nan_to_num(points).reshape(-1, COUNT, 3)).reshape(found.shape) - 1
     marks = np.concatenate([points[:, :, PALM, :2].mean(axis=2), sides[..., None]], axis=2)

@@ -19,19 +19,31 @@ from handspell.methods.contours.warping import dtw_distances
 class Settings(PixelSettings):
     """What `--set` may change."""
 
-    classifier: Literal["svm", "lda", "knn", "matching"] = Field("svm", description="svm, lda, knn, or matching by DTW alone")
+    classifier: Literal["svm", "lda", "knn", "matching"] = Field(
+        "svm", description="svm, lda, knn, or matching by DTW alone"
+    )
     mapping: bool = Field(True, description="whether the classifier sees DTW distances, or the key points themselves")
-    directions: bool = Field(True, description="whether key points have a direction, or only the paper's distance")
-    references: int = Field(6, ge=1, le=100, description="reference samples of each sign")
+    directions: bool = Field(True, description="whether key points have a place and direction, or the paper's distance")
+    copies: int = Field(1, ge=0, le=20, description="varied copies of each example; the paper has none")
+    references: int = Field(5, ge=1, le=100, description="reference samples of each sign")
     radius: float = Field(0, ge=0, le=4, description="the multiple of the palm's radius that is removed; 0 adapts")
     neighbours: int = Field(5, ge=1, description="for knn")
-    shrinkage: float = Field(0.01, ge=0, description="of ULDA; 0 is the paper's")
+    shrinkage: float = Field(0.002, ge=0, description="of ULDA; 0 is the paper's")
 
 
 def sequences_of(cutouts: Sequence[Cutout], radius: float, directions: bool) -> Floats:
     """(n, key points, channels): the orientation-sensitive features."""
-    offsets = np.stack([KeyPoints.of(cutout, radius).offsets() for cutout in cutouts]) / SIDE
-    return offsets if directions else np.linalg.norm(offsets, axis=2, keepdims=True)
+    found = [KeyPoints.of(cutout, radius) for cutout in cutouts]
+    return np.stack([each.directed() if directions else each.distances()[:, None] for each in found])
+
+
+def _varied(cutout: Cutout, rng: np.random.Generator) -> Cutout:
+    """The outline a little turned and stretched, as another person's might be."""
+    turn = rng.normal(0, 0.16)
+    outline = cutout.outline @ (np.array([[1, -turn], [turn, 1]]) + rng.normal(0, 0.07, (2, 2)))
+    low, high = outline.min(axis=0), outline.max(axis=0)
+    fitted = (outline - (low + high) / 2) * np.ptp(cutout.outline, axis=0).max() / (high - low).max() + SIDE / 2
+    return Cutout(fitted.astype(np.float32), cutout.patch)
 
 
 class Classifier(PixelClassifier):
@@ -44,13 +56,18 @@ class Classifier(PixelClassifier):
     @classmethod
     def learn(cls, cutouts: Sequence[Cutout], targets: Ints, settings: BaseModel, seed: int) -> Self:
         chosen, rng = Settings.model_validate(settings), np.random.default_rng(seed)
-        sequences = sequences_of(cutouts, chosen.radius, chosen.directions)
+        copies = [_varied(cutout, rng) for _ in range(chosen.copies) for cutout in cutouts]
+        sequences = sequences_of([*cutouts, *copies], chosen.radius, chosen.directions)
         drawn = [rng.permutation(np.flatnonzero(targets == each))[: chosen.references] for each in np.unique(targets)]
         picked = np.concatenate(drawn)
-        return cls.from_sequences(sequences, targets, sequences[picked], targets[picked], chosen)
+        return cls.from_sequences(
+            sequences, np.tile(targets, 1 + chosen.copies), sequences[picked], targets[picked], chosen
+        )
 
     @classmethod
-    def from_sequences(cls, sequences: Floats, targets: Ints, references: Floats, classes: Ints, settings: Settings) -> Self:
+    def from_sequences(
+        cls, sequences: Floats, targets: Ints, references: Floats, classes: Ints, settings: Settings
+    ) -> Self:
         """Learn with given references, whose `classes` are in rising order."""
         learnt = {"how": np.array([settings.radius, settings.directions], dtype=float)}
         if settings.mapping or settings.classifier == "matching":

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from handspell.core import Cutout, Floats, Ints
+from handspell.core.cutout import SIDE
 from handspell.hands.cutouts import filled
 from handspell.methods.contours.outlines import from_below, palm_circle
 
@@ -14,6 +15,7 @@ COUNT = 40
 _ENLARGEMENTS = np.linspace(1.3, 2.0, 8)  # The multiples of the palm's radius among which the adaptive one is chosen.
 _SHORTEST_FINGER = 0.22  # In the palm's radii, beyond the enlarged circle.
 _WIDEST_FINGER = 0.75
+_STUBBIEST = 0.5  # Length over width. What is stubbier is the wrist, or a corner of the palm.
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,14 +42,25 @@ class KeyPoints:
         distances = np.linalg.norm(outline - centre, axis=1) / radius
         tried = [(each, _fingers(distances, each)) for each in ([enlargement] if enlargement else _ENLARGEMENTS)]
         # The right circle is the smallest that parts the most fingers from the palm and from one another.
-        narrow = [(np.linalg.norm(outline[f[:, 0]] - outline[f[:, 2]], axis=1) < _WIDEST_FINGER * radius).sum() for _, f in tried]
+        narrow = [
+            (np.linalg.norm(outline[f[:, 0]] - outline[f[:, 2]], axis=1) < _WIDEST_FINGER * radius).sum()
+            for _, f in tried
+        ]
         enlargement, fingers = tried[int(np.argmax(narrow))]
+        widths = np.linalg.norm(outline[fingers[:, 0]] - outline[fingers[:, 2]], axis=1) / radius
+        fingers = fingers[distances[fingers[:, 1]] - enlargement > _STUBBIEST * widths]
         chosen = _on_fingers(fingers, len(outline)) if len(fingers) else _on_corners(cutout, outline)
         return cls(outline, roots, centre, radius, enlargement * radius, fingers, np.sort(chosen % len(outline)))
 
-    def offsets(self) -> Floats:
-        """(COUNT, 2): from the palm's centre to each point."""
-        return self.outline[self.chosen] - self.centre
+    def distances(self) -> Floats:
+        """The paper's features: how far each point is from the palm's centre."""
+        distances: Floats = np.linalg.norm(self.outline[self.chosen] - self.centre, axis=1) / SIDE
+        return distances
+
+    def directed(self) -> Floats:
+        """(COUNT, 4): each point's place in the square, and the way the outline runs there."""
+        ways = self.outline[(self.chosen + 6) % len(self.outline)] - self.outline[(self.chosen - 6) % len(self.outline)]
+        return np.hstack([self.outline[self.chosen] / SIDE, 0.12 * ways / np.hypot(*ways.T).clip(min=1)[:, None]])
 
 
 def _minima(distances: Floats) -> Ints:
@@ -72,7 +85,9 @@ def _fingers(distances: Floats, enlargement: float) -> Ints:
     turned = np.concatenate([distances[start:], distances[:start], [0]])
     crossings = np.flatnonzero(np.diff(turned > enlargement, prepend=False)).reshape(-1, 2).tolist()
     found = [(first, first + int(turned[first:end].argmax()), end - 1) for first, end in crossings]
-    found = sorted((each for each in found if turned[each[1]] > enlargement + _SHORTEST_FINGER), key=lambda each: -turned[each[1]])
+    found = sorted(
+        (each for each in found if turned[each[1]] > enlargement + _SHORTEST_FINGER), key=lambda each: -turned[each[1]]
+    )
     return (np.array(sorted(found[:5]), dtype=int).reshape(-1, 3) + start) % len(distances)
 
 
@@ -89,4 +104,6 @@ def _on_corners(cutout: Cutout, outline: Floats) -> Ints:
     response = cv2.cornerHarris(filled(cutout)[::2, ::2], 5, 3, 0.04)[*(outline[:, ::-1] // 2).astype(int).T]
     corners = _minima(-response)
     corners = np.concatenate([[0], np.sort(corners[np.argsort(-response[corners])[:COUNT]]), [len(outline)]])
-    return np.interp(np.linspace(0, len(corners) - 1, COUNT, endpoint=False), np.arange(len(corners)), corners).astype(int)
+    return np.interp(np.linspace(0, len(corners) - 1, COUNT, endpoint=False), np.arange(len(corners)), corners).astype(
+        int
+    )

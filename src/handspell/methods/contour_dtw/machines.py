@@ -30,7 +30,10 @@ def train(kind: Kind, points: Floats, targets: Ints, neighbours: int) -> dict[st
 
     classes = np.unique(targets)
     if kind == "knn":
-        return {"votes": np.eye(len(classes))[targets], "neighbours": np.array([min(neighbours, np.bincount(targets).min())])}
+        return {
+            "votes": np.eye(len(classes))[targets],
+            "neighbours": np.array([min(neighbours, np.bincount(targets).min())]),
+        }
     if kind == "lda":
         means = np.stack([points[targets == each].mean(axis=0) for each in classes])
         within = np.atleast_2d(np.cov((points - means[targets]).T)) + 1e-4 * np.eye(points.shape[1])

@@ -44,7 +44,10 @@ class Classifier(PixelClassifier):
 
     @classmethod
     def learn(cls, cutouts: Sequence[Cutout], targets: Ints, settings: BaseModel, seed: int) -> Self:
-        rows, count = _normalised(np.stack([each.patch for each in cutouts])), Settings.model_validate(settings).templates
+        rows, count = (
+            _normalised(np.stack([each.patch for each in cutouts])),
+            Settings.model_validate(settings).templates,
+        )
         kept = [_typical(rows[targets == each], count) for each in np.unique(targets)]
         templates = np.concatenate(kept)
         usual = usual_distance(np.sort(1 - templates[:: len(templates) // 500 + 1] @ templates.T, axis=1)[:, 1])

@@ -21,13 +21,19 @@ class Settings(PixelSettings):
     """What `--set` may change."""
 
     wedges: int = Field(30, ge=1, le=1000, description="wedges of each sign")
-    shift: float = Field(0.04, ge=0, le=0.5, description="the share of an outline by which it may be turned; 0.5 for any")
+    shift: float = Field(
+        0.04, ge=0, le=0.5, description="the share of an outline by which it may be turned; 0.5 for any"
+    )
 
 
 def merge(vectors: Floats, count: int) -> Floats:
     """(wedges, 2, length): the least and the greatest values of groups that are formed by joining the nearest."""
-    groups = fcluster(linkage(vectors, "complete"), count, "maxclust") if len(vectors) > count else np.arange(len(vectors))
-    return np.array([(vectors[groups == each].min(axis=0), vectors[groups == each].max(axis=0)) for each in np.unique(groups)])
+    groups = (
+        fcluster(linkage(vectors, "complete"), count, "maxclust") if len(vectors) > count else np.arange(len(vectors))
+    )
+    return np.array(
+        [(vectors[groups == each].min(axis=0), vectors[groups == each].max(axis=0)) for each in np.unique(groups)]
+    )
 
 
 def envelope_distances(vector: Floats, wedges: Floats) -> Floats:
@@ -46,7 +52,10 @@ class Classifier(PixelClassifier):
 
     @classmethod
     def learn(cls, cutouts: Sequence[Cutout], targets: Ints, settings: BaseModel, seed: int) -> Self:
-        chosen, vectors = Settings.model_validate(settings), np.stack([distance_vector(each, LENGTH) for each in cutouts])
+        chosen, vectors = (
+            Settings.model_validate(settings),
+            np.stack([distance_vector(each, LENGTH) for each in cutouts]),
+        )
         merged = [merge(vectors[targets == each], chosen.wedges) for each in np.unique(targets)]
         wedges, reach = np.concatenate(merged), round(chosen.shift * LENGTH / 2)
         middles = wedges.mean(axis=1)[:: len(wedges) // 500 + 1]
