@@ -75,7 +75,8 @@ def vee():
         ("plain.csv", "word,shape,palm,place,movement\nありがとう,て,left,other hand,up\n"),
         (
             "excel.csv",
-            "\ufeffMy words;;\r\n\r\nGloss;Hand Type;Palm direction;Position;Motion;Notes\r\nありがとう;テ;Left;Other-Hand;UP;x\r\n",
+            "\ufeffMy words;;\r\n\r\nGloss;Hand Type;Palm direction;Position;Motion;Notes\r\n"
+            "ありがとう;テ;Left;Other-Hand;UP;x\r\n",
         ),
         ("words.toml", '[words."ありがとう"]\nshape = "て"\npalm = "left"\nplace = "other hand"\nmovement = "up"'),
     ],

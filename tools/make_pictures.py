@@ -37,6 +37,12 @@ def samples(scratch: Path) -> None:
     PIL.Image.fromarray(np.vstack([np.hstack(tiles[:8]), np.hstack(tiles[8:])])).save(PICTURES / "synth.webp")
 
 
+def stages(scratch: Path) -> None:
+    handspell.spell("w", "asl", scratch / "w.png", size=400)
+    PIL.Image.open(scratch / "w.png").crop((2, 2, 402, 402)).save(scratch / "w.png")
+    handspell.draw_stages(scratch / "w.png", PICTURES / "stages.webp")
+
+
 def studio(scratch: Path) -> None:
     handspell.spell("wolf", "asl", scratch / "wolf.mp4", size=480, speed=0.6, tone=0.6, captions=False)
     camera = as_camera(scratch / "wolf.mp4", scratch / "camera.y4m")
@@ -73,5 +79,5 @@ def studio(scratch: Path) -> None:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         charts()
-        for make in (demo, samples, studio):
+        for make in (demo, samples, stages, studio):
             make(Path(folder))

@@ -43,7 +43,7 @@ class Sight:
 
     def tracker(self) -> Callable[[Frame], list[Hand] | None]:
         """A function from each frame of one stream to its hands, or to None for a frame that is passed over."""
-        pace, trackers = Pace(LOOKS_PER_SECOND), []
+        pace, trackers = Pace(LOOKS_PER_SECOND), list[Tracker]()
 
         def track(frame: Frame) -> list[Hand] | None:
             if not pace.due(frame.time):

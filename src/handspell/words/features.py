@@ -43,9 +43,9 @@ def _varied(points: Floats, rng: np.random.Generator) -> Floats:
     middle = centres[:, :, :1].mean(axis=1, keepdims=True)
     plane = np.eye(3, dtype=np.float32) + each(0.09, 1, 3, 3) * np.array([1, 1, 0], np.float32)
     moved = middle + (centres - middle) @ plane * np.exp(each(0.15, 1, 1, 1))
-    points = (shapes + moved + each((0.18, 0.1, 0), 1, 1, 3)) * np.exp(each(0.08, 1, 1, 1))
-    points[:, :, 1][rng.uniform(size=(count, FRAMES)) < 0.5 * (rng.uniform(size=(count, 1)) < 0.2)] = np.nan
-    return points
+    varied: Floats = (shapes + moved + each((0.18, 0.1, 0), 1, 1, 3)) * np.exp(each(0.08, 1, 1, 1))
+    varied[:, :, 1][rng.uniform(size=(count, FRAMES)) < 0.5 * (rng.uniform(size=(count, 1)) < 0.2)] = np.nan
+    return varied
 
 
 def shape_features(points: Floats) -> Floats:

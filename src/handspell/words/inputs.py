@@ -72,7 +72,7 @@ def read_recordings(
 
 
 def _from_video(path: Path, workers: int) -> Signing:
-    track, times, seen, faces, next_look = Sight(workers).tracker(), [], [], [], 0.0
+    track, times, seen, faces, next_look = Sight(workers).tracker(), [], [], list[Box](), 0.0
     with Video(path) as video:
         for frame in video.frames():
             if frame.time > MAX_SECONDS or (video.duration or 0) > MAX_SECONDS:

@@ -113,7 +113,7 @@ class Signing:
 
 def evenly(times: Floats, hands: Floats) -> tuple[Floats, Floats]:
     """(n, 2, ...) values at RATE frames a second, from when a hand is first seen until it is last."""
-    seen = np.isfinite(hands.reshape(len(hands), 2, -1)).all(axis=2) if len(hands) else np.zeros((0, 2), dtype=bool)
+    seen = np.asarray(np.isfinite(hands).all(axis=tuple(range(2, hands.ndim))))
     if seen.any(axis=1).sum() < 3:
         raise InputError("no hand was found in it")
     start, end = times[seen.any(axis=1)][[0, -1]]
@@ -170,7 +170,7 @@ def _follow(points: Floats) -> Floats:
     last = np.array(
         [[-1.0, 2.5, 1], [1.0, 2.5, -1]]
     )  # Until seen, a right hand is expected on one side, a left opposite.
-    found = np.isfinite(points).all(axis=(2, 3))
+    found = np.asarray(np.isfinite(points).all(axis=(2, 3)))
     sides = 2 * rightness_from_depth(np.nan_to_num(points).reshape(-1, COUNT, 3)).reshape(found.shape) - 1
     marks = np.concatenate([points[:, :, PALM, :2].mean(axis=2), sides[..., None]], axis=2)
     for frame, (present, mark) in enumerate(zip(found, marks, strict=True)):

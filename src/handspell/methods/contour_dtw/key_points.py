@@ -96,7 +96,8 @@ def _on_fingers(fingers: Ints, length: int) -> Ints:
     middles = [first + (tip - first) % length // 2, tip + (last - tip) % length // 2]
     gaps = (np.roll(first, -1) - last) % length  # The longest is the way round the palm and the wrist.
     rest = last[gaps.argmax()] + np.linspace(0, gaps.max(), COUNT - 5 * len(fingers) + 2)[1:-1]
-    return np.concatenate([first, tip, last, *middles, rest.astype(int)])
+    chosen: Ints = np.concatenate([first, tip, last, *middles, rest.astype(int)])
+    return chosen
 
 
 def _on_corners(cutout: Cutout, outline: Floats) -> Ints:

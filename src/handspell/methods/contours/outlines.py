@@ -28,4 +28,5 @@ def distance_vector(cutout: Cutout, length: int) -> Floats:
     outline = from_below(cutout.outline, centre)
     along = np.linalg.norm(np.diff(outline, axis=0, prepend=outline[:1]), axis=1).cumsum()
     distances = np.linalg.norm(outline - centre, axis=1) / radius
-    return np.interp(np.linspace(0, along[-1], length, endpoint=False), along, distances).astype(np.float32)
+    vector: Floats = np.interp(np.linspace(0, along[-1], length, endpoint=False), along, distances)
+    return vector.astype(np.float32)
