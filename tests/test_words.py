@@ -103,6 +103,11 @@ def test_an_unknown_value_is_named_with_the_allowed_ones(tmp_path, row, message)
         load_dictionary(written(tmp_path / "words.csv", ROWS + row))
 
 
+def test_a_misspelt_column_is_not_taken_for_a_further_element(tmp_path):
+    with pytest.raises(DescriptionError, match="did you mean 'movement'"):
+        load_dictionary(written(tmp_path / "words.csv", ROWS.replace("movement", "movment")))
+
+
 def test_asl_lex_opens_with_further_columns_in_latin_1(data, tmp_path):
     header, *rows = (data / "asl-words/dictionary.csv").read_bytes().splitlines()
     (tmp_path / "signdata.csv").write_bytes(b"\r\n".join([header + b",Gloss", *(row + b",caf\xe9" for row in rows)]))

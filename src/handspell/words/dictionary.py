@@ -1,8 +1,10 @@
 """Dictionaries: a row of elements for each word. docs/words.md gives the columns."""
 
+import difflib
 import functools
 import itertools
 import os
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,10 +21,11 @@ from handspell.words.shapes import Shapes, inventory
 
 MAX_ENTRIES = 100_000
 SHAPE_ELEMENTS = ("shape", "other shape", "end shape")
+_CORE = (*SHAPE_ELEMENTS, "palm", "place", "movement", "hands")
 _STARTER = "asl-starter"
 _COLUMNS = {"gloss": "word", "handshape": "shape", "handtype": "shape", "palmdirection": "palm", "location": "place"}
 _COLUMNS |= {"position": "place", "motion": "movement", "othershape": "other shape", "endshape": "end shape"}
-_IGNORED = ("note", "notes", "comment", "comments", "")
+_IGNORED = ("note", "notes", "comment", "comments", "remarks", "")
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,7 +129,10 @@ def _toml_rows(path: Path, shapes: Shapes) -> Iterator[tuple[str, dict[str, str]
 
 
 def _checked(key: str, written: str, shapes: Shapes) -> str:
+    written = re.sub(r"^(\d)[.,]0+$", r"\1", written)  # A column with gaps comes out of pandas as 1.0 and 2.0.
     value = values.tidy(written)
+    if key not in _CORE and _is_misspelt(key):
+        raise values.not_one_of(key, _CORE, "; a further column needs a name less like these")
     if key in SHAPE_ELEMENTS:
         return _shape(written, shapes)
     if key == "place" and value not in PLACES:
@@ -138,6 +144,11 @@ def _checked(key: str, written: str, shapes: Shapes) -> str:
     if key == "movement":
         _check_movement(value)
     return value
+
+
+@functools.lru_cache(maxsize=1024)
+def _is_misspelt(column: str) -> bool:
+    return bool(difflib.get_close_matches(column, _CORE, cutoff=0.8))
 
 
 @functools.lru_cache(maxsize=1024)

@@ -88,7 +88,8 @@ def _fingers(distances: Floats, enlargement: float) -> Ints:
     found = sorted(
         (each for each in found if turned[each[1]] > enlargement + _SHORTEST_FINGER), key=lambda each: -turned[each[1]]
     )
-    return (np.array(sorted(found[:5]), dtype=int).reshape(-1, 3) + start) % len(distances)
+    fingers: Ints = (np.array(sorted(found[:5]), dtype=int).reshape(-1, 3) + start) % len(distances)
+    return fingers
 
 
 def _on_fingers(fingers: Ints, length: int) -> Ints:
