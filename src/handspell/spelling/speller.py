@@ -30,7 +30,7 @@ class Speller:
         self._decoder = (
             Viterbi(self._layout, options.hold, options.isolated) if viterbi else Stabiliser(self._layout, options.hold)
         )
-        self._hesitations = Hesitations(self._layout.unknown) if model.manifest.kind == "letters" else None
+        self._hesitations = Hesitations(self._layout) if model.manifest.kind == "letters" else None
         # Frames are scored only once the frames that they draw on have come.
         self._context = CONTEXT if model.movements else 1
         self._sightings: deque[tuple[float, Hand, Hand | None, bool]] = deque()
