@@ -86,7 +86,10 @@ class PosedHand:
     def vertices(self, rig: Rig) -> Floats:
         """The mesh in this pose."""
         vertices, bind = self.figure.at_rest(rig)
-        return skin(vertices, rig.bones, rig.weights, (self.bones @ np.linalg.inv(bind)).astype(np.float32))
+        moves = self.bones.copy()  # The bones are rigid, so transposing undoes their turns.
+        moves[:, :3, :3] = self.bones[:, :3, :3] @ bind[:, :3, :3].transpose(0, 2, 1)
+        moves[:, :3, 3:] -= moves[:, :3, :3] @ bind[:, :3, 3:]
+        return skin(vertices, rig.bones, rig.weights, moves.astype(np.float32))
 
 
 def pose_hands(rig: Rig, figures: Sequence[Figure], poses: Poses, places: Floats | None = None) -> list[PosedHand]:

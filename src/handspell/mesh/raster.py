@@ -60,12 +60,22 @@ def rasterise(screen: Floats, triangles: Ints, facing: Floats, width: int, heigh
                 continue
             left, right = max(math.ceil(min(ax, bx, cx) - 0.5), 0), min(math.floor(max(ax, bx, cx) + 0.5), width)
             top, bottom = max(math.ceil(min(ay, by, cy) - 0.5), 0), min(math.floor(max(ay, by, cy) + 0.5), height)
+            if left >= right or top >= bottom:
+                continue
+            scale, near_a, near_b, near_c = 1 / area, points[a, 2], points[b, 2], points[c, 2]
+            b_across, b_down, c_across, c_down = (
+                (cy - ay) * scale,
+                (ax - cx) * scale,
+                (ay - by) * scale,
+                (bx - ax) * scale,
+            )
             for row in range(top, bottom):
+                x, y = left + 0.5 - ax, row + 0.5 - ay
+                of_b, of_c = x * b_across + y * b_down, x * c_across + y * c_down
                 for column in range(left, right):
-                    x, y = column + 0.5 - ax, row + 0.5 - ay
-                    of_b, of_c = (x * (cy - ay) - y * (cx - ax)) / area, (y * (bx - ax) - x * (by - ay)) / area
-                    if of_b >= -1e-5 and of_c >= -1e-5 and of_b + of_c <= 1 + 1e-5:
-                        near = points[a, 2] * (1 - of_b - of_c) + points[b, 2] * of_b + points[c, 2] * of_c
+                    if min(of_b, of_c, 1 - of_b - of_c) >= -1e-5:
+                        near = near_a + (near_b - near_a) * of_b + (near_c - near_a) * of_c
                         if near > nearest[row, column]:
                             nearest[row, column], seen[row, column] = near, mesh * len(triangles) + triangle
+                    of_b, of_c = of_b + b_across, of_c + c_across
     return seen, nearest

@@ -11,6 +11,7 @@ from handspell.rendering.scene import Scene
 from handspell.runtime.kernels import kernel
 
 _SHADOW_SIDE = 96
+_SAME_SURFACE = 0.004  # A share of the distance from the camera.
 _LEVELS = np.arange(4096) / 2048
 # Highlights roll off rather than clip.
 _TO_SRGB = (255 * (_LEVELS / (1 + _LEVELS**5) ** 0.2) ** (1 / 2.2)).astype(np.float32)
@@ -42,10 +43,10 @@ def render(rig: Rig, scene: Scene, vertices: Floats | None = None) -> Image:
         lit = _unshadowed(mesh, normals, rig.triangles, lamps[0], joints[number, 9], facing[number : number + 1])
         _light(mesh, normals, lit, spheres, _SPHERE_AREAS, lamps, lights.back, light[number])
     screen = camera.project(vertices) * np.array([2, 2, 1], np.float32)
-    seen, _ = rasterise(screen, rig.triangles, facing, 2 * camera.width, 2 * camera.height)
+    seen, nearest = rasterise(screen, rig.triangles, facing, 2 * camera.width, 2 * camera.height)
     colours = np.stack([hand.figure.colours() for hand in scene.hands])
     image = scene.background.copy()
-    _shade(seen, screen, rig.triangles, rig.uv, rig.layers, colours, light, _TO_SRGB, image)
+    _shade(seen, nearest, screen, rig.triangles, rig.uv, rig.layers, colours, light, _TO_SRGB, image)
     return image
 
 
@@ -106,6 +107,7 @@ def _light(
 @kernel
 def _shade(
     seen: Ints,
+    nearest: Floats,
     screen: Floats,
     triangles: Ints,
     uv: Floats,
@@ -115,18 +117,18 @@ def _shade(
     to_srgb: Floats,
     image: Image,
 ) -> None:
-    """Draw over `image`. Samples of one pixel that fall on one triangle are shaded once."""
+    """Draw over `image`. Samples of one pixel that lie on one surface are shaded once."""
     side, colour, total = len(layers), np.zeros(3, np.float32), np.zeros(3, np.float32)
     for row in range(image.shape[0]):
         for column in range(image.shape[1]):
-            last, covered = -1, 0
+            last, covered = np.float32(0), 0
             for sample in range(4):
                 y, x = 2 * row + sample // 2, 2 * column + sample % 2
                 if seen[y, x] < 0:
                     continue
-                if seen[y, x] != last:
-                    last = seen[y, x]
-                    mesh, triangle = divmod(last, len(triangles))
+                if abs(nearest[y, x] - last) > _SAME_SURFACE * last:
+                    last = nearest[y, x]
+                    mesh, triangle = divmod(seen[y, x], len(triangles))
                     a, b, c = triangles[triangle, 0], triangles[triangle, 1], triangles[triangle, 2]
                     ax, ay = screen[mesh, a, 0], screen[mesh, a, 1]
                     bx, by = screen[mesh, b, 0] - ax, screen[mesh, b, 1] - ay
