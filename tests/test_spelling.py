@@ -47,6 +47,16 @@ def test_asking_for_the_text_does_not_change_it():
     ]
 
 
+def test_a_letter_shows_while_it_is_still_held():
+    transcriber, texts = Transcriber(handspell.load_model("asl"), Options()), []
+    frames = perform(bundled("asl"), "WOL", style=Style(0.8, 0.3, 0.5, 0))
+    for time, points in frames:
+        transcriber.see(time, [Hand(points, 1.0)])
+        texts.append((time, transcriber.so_far()[0]))
+    leaving = frames[-1][0] - 1.6 * 0.3
+    assert next(time for time, text in texts if text == "WOL") < leaving
+
+
 def test_the_resting_hand_spells_nothing():
     resting = perform(bundled("asl"), "B", 1, STEADY)
     still = resting[len(resting) // 2][1] * (-1, 1, 1) + (0, 450, 0)

@@ -44,7 +44,7 @@ def stages(scratch: Path) -> None:
 
 
 def studio(scratch: Path) -> None:
-    handspell.spell("wolf", "asl", scratch / "wolf.mp4", size=480, speed=0.6, tone=0.6, captions=False)
+    handspell.spell("wolf", "asl", scratch / "wolf.mp4", size=480, speed=0.4, tone=0.6, captions=False)
     camera = as_camera(scratch / "wolf.mp4", scratch / "camera.y4m")
     with running_studio(scratch / "sets") as url, opened(url, camera) as page:
 

@@ -36,6 +36,7 @@ class Speller:
         self._sightings: deque[tuple[float, Hand, Hand | None, bool]] = deque()
         self._boxes: deque[Box] = deque(maxlen=_BOXES_KEPT)
         self._scored = 0
+        self._newest: Evidence | None = None
         self._unknown = 0.0
         self._reported = False
         self.signing = 0
@@ -63,8 +64,9 @@ class Speller:
             self._sightings.popleft()
         seen, hands, partners, resting = zip(*self._sightings, strict=True)
         track = Track.of(seen, hands, partners).at(times)
+        whole = Evidence.of(self._model, track).resting(np.interp(times, seen, resting) > 0.5)
         new = slice(self._scored - first, until - first)
-        evidence = Evidence.of(self._model, track)[new].resting(np.interp(times[new], seen, resting) > 0.5)
+        evidence, self._newest = whole[new], whole[new.stop :]
         self._boxes.extend(bounding_box(points) for points in track.points[new])
         self._unknown += float(evidence.shapes[:, -1].sum())
         self._scored = until
@@ -76,8 +78,9 @@ class Speller:
         return signs
 
     def pending(self) -> list[Sign]:
-        """The likeliest signs that are not final yet."""
-        segments = self._decoder.pending()
+        """The likeliest signs that are not final yet. The newest frames count too, though they will be scored again."""
+        trial = self._decoder.fork()
+        segments = (trial.push(self._newest) if self._newest else []) + trial.pending()
         return [
             self._sign(segment) for segment in (self._hesitations.pending(segments) if self._hesitations else segments)
         ]
@@ -97,6 +100,6 @@ class Speller:
 
     def _sign(self, segment: Segment) -> Sign:
         label = None if segment.sign == self._layout.unknown else self._model.manifest.signs[segment.sign].label
-        box = self._boxes[max((segment.first + segment.last) // 2 - self._scored, -len(self._boxes))]
+        box = self._boxes[min(max((segment.first + segment.last) // 2 - self._scored, -len(self._boxes)), -1)]
         start, end = (self._start + frame / LOOKS_PER_SECOND for frame in (segment.first, segment.last + 1))
         return Sign(label, segment.score, self._hand, box, start, end)

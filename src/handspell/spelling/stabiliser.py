@@ -1,7 +1,9 @@
 """The stabiliser of Kondratiuk et al.: reject outliers, smooth, and accumulate each sign up to a threshold."""
 
+import copy
 from collections import deque
 from dataclasses import replace
+from typing import Self
 
 import numpy as np
 
@@ -40,6 +42,12 @@ class Stabiliser:
             if self._frame >= 0:
                 final += self._accumulate(self._smoothed())
         return final
+
+    def fork(self) -> Self:
+        """A copy that can be given frames without this one's being changed."""
+        twin = copy.copy(self)
+        twin._window, twin._sums, twin._counts = self._window.copy(), self._sums.copy(), self._counts.copy()
+        return twin
 
     def pending(self) -> list[Segment]:
         """The sign that is not final yet, because a movement may still join it."""

@@ -5,6 +5,9 @@ be missing. A still sign is a tail alone. So か that goes on to slide is read a
 Each sign must earn a fixed price from the frames it covers, which is what keeps transitions out of the text.
 """
 
+import copy
+from typing import Self
+
 import numpy as np
 
 from handspell.core import Floats
@@ -69,6 +72,12 @@ class Viterbi:
             self._change = change
             final += self._settle()
         return final
+
+    def fork(self) -> Self:
+        """A copy that can be given frames without this one's being changed."""
+        twin = copy.copy(self)
+        twin._scores, twin._marks, twin._pasts = self._scores.copy(), self._marks.copy(), self._pasts.copy()
+        return twin
 
     def pending(self) -> list[Segment]:
         """The likeliest signs that are not final yet: what remains if the hand is gone now."""
