@@ -1,6 +1,7 @@
 """The page in Chromium, with real clips as its camera."""
 
 import pytest
+from helpers import frames_of, write_video
 from playwright.sync_api import expect
 from studio_helpers import CHROMIUM, as_camera, opened, press, running_studio
 
@@ -55,7 +56,9 @@ def test_a_video_gives_a_timeline_and_subtitles(url, data):
 
 def test_teaching_fitting_and_trying(url, data, tmp_path):
     label = "<img src=x onerror=alert(1)>"
-    with opened(url, as_camera(data / "jsl-letter-clips/ru.mp4", tmp_path / "camera.y4m")) as page:
+    held = handspell.read(clip := data / "jsl-letter-clips/ru.mp4", "jsl", isolated=True).signs[0]
+    frames = [(time, image) for time, image in frames_of(clip) if abs(time - (held.start + held.end) / 2) < 0.3]
+    with opened(url, as_camera(write_video(tmp_path / "held.mp4", frames), tmp_path / "camera.y4m")) as page:
         press(page, "Start the camera")
         press(page, "Teach")
         page.locator("#label").fill(label)
@@ -83,13 +86,13 @@ def test_teaching_fitting_and_trying(url, data, tmp_path):
             press(page, "Save the model")
         assert handspell.load_model(download.value.path()).labels == ("posed", label)
         press(page, "Pose")
-        for _ in range(5):  # The clip loops, and has a moment with no hand.
-            press(page, "Fit to my hand")
-            expect(page.locator("#pose-status:has-text('Fitted'), #notice:has-text('No hand')")).to_be_visible()
-            if page.locator("#notice").is_hidden():
-                break
-        bends = [int(page.get_by_label(f"{name}: Middle joint").input_value()) for name in ("Index", "Ring")]
-        assert bends[0] < 40 < bends[1]
+        press(page, "Fit to my hand")
+        expect(page.locator("#pose-status")).to_have_text("Fitted to your hand.")
+
+        def bend(finger):
+            return sum(int(page.get_by_label(f"{finger}: {joint} joint").input_value()) for joint in ("Base", "Middle"))
+
+        assert bend("Index") + 40 < bend("Ring")
 
 
 @pytest.mark.parametrize(
