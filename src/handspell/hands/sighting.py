@@ -91,8 +91,9 @@ class Sight:
         return [Hand(_stand_ins(found[1]), 1.0, cutout=found[0], jointed=False)] if found else []
 
     def _with_cutouts(self, image: Image, hands: list[Hand]) -> list[Hand]:
-        cut = [with_cutout(image, hand) for hand in hands] if self.segmenter else hands
-        return [hand for hand in cut if hand.cutout or not self.segmenter]
+        if not self.segmenter:
+            return hands
+        return [cut for hand in hands if (cut := with_cutout(image, hand)).cutout]
 
 
 def with_cutout(image: Image, hand: Hand) -> Hand:

@@ -17,7 +17,7 @@ from handspell.mesh.bones import FOREARM, MAIN, heads_of, matrices, with_joint_b
 from handspell.mesh.makehuman import BUILDS, Cutout, cut_out
 from handspell.mesh.raster import vertex_normals
 from handspell.mesh.skin import paint_layers, repack
-from handspell.mesh.subdivision import subdivide
+from handspell.mesh.subdivision import halved, subdivide
 from handspell.runtime.downloads import cache_folder
 from handspell.synth.skeleton import Skeleton
 
@@ -99,8 +99,7 @@ def _build(cutout: Cutout, smooth: bool) -> Rig:
     if smooth:
         finer, quads, uv = subdivide(quads, uv)
         vertices, weights = np.stack([finer @ each for each in vertices]), finer @ weights
-    halves = [[0, 1, 2], [0, 2, 3]]
-    triangles, uv = quads[:, halves].reshape(-1, 3), uv[:, halves].reshape(-1, 3, 2)
+    triangles, uv = halved(quads), halved(uv)
     parts = np.where(uv.any(axis=(1, 2)), np.where(vertices[0, triangles, 1].mean(axis=1) > -0.05, HAND, ARM), SLEEVE)
 
     weights = with_joint_bones(weights)
@@ -117,7 +116,7 @@ def _hinges(cutout: Cutout) -> Floats:
     """(5, 3): the axis that each digit curls around, which lies across its nail."""
     x, y = (cutout.uv * cutout.nails.shape[::-1]).astype(int).transpose(2, 0, 1)
     nail = np.bincount(cutout.quads.ravel(), cutout.nails[y, x].ravel())
-    normals = vertex_normals(cutout.vertices[0], cutout.quads[:, [[0, 1, 2], [0, 2, 3]]].reshape(-1, 3))
+    normals = vertex_normals(cutout.vertices[0], halved(cutout.quads))
     backs = (cutout.weights[:, 4::3] * nail[:, None]).T @ normals
     return np.cross(backs, cutout.joints[0, 4:21:4] - cutout.joints[0, 3:20:4])
 

@@ -9,6 +9,7 @@ from handspell.core import Floats
 from handspell.mesh.bones import FOREARM, PALM
 from handspell.mesh.makehuman import Cutout
 from handspell.mesh.raster import rasterise, vertex_normals
+from handspell.mesh.subdivision import halved
 
 BACK, PALM_SIDE, FLUSH, CREASE, NAIL, CLOTH = range(6)
 
@@ -53,8 +54,8 @@ def repack(uv: Floats) -> Floats:
 
 def paint_layers(cutout: Cutout, packed: Floats, vertices: Floats, joints: Floats, frames: Floats, side: int) -> Floats:
     """(side, side, 6) shares that add up to 1."""
-    fine, halves = 1024, [[0, 1, 2], [0, 2, 3]]
-    triangles, corners = cutout.quads[:, halves].reshape(-1, 3), packed[:, halves].reshape(-1, 3, 2) * fine
+    fine = 1024
+    triangles, corners = halved(cutout.quads), halved(packed) * fine
     flat = np.pad(corners.reshape(1, -1, 2), ((0, 0), (0, 0), (0, 1)), constant_values=1).astype(np.float32)
     own = np.arange(flat.shape[1], dtype=np.int32).reshape(-1, 3)
     seen, _ = rasterise(flat, own, np.zeros(1, np.float32), fine, fine)
@@ -68,7 +69,7 @@ def paint_layers(cutout: Cutout, packed: Floats, vertices: Floats, joints: Float
         return blended
 
     palmward = (vertex_normals(vertices, triangles) * (cutout.weights @ frames[:, :, 2])).sum(axis=1, keepdims=True)
-    x, y = (at_texels(cutout.uv[:, halves].reshape(-1, 3, 2)) * cutout.nails.shape[::-1]).T - 0.5
+    x, y = (at_texels(halved(cutout.uv)) * cutout.nails.shape[::-1]).T - 0.5
     nails = ndimage.map_coordinates(cutout.nails, [y, x], order=1)
     places, weights = at_texels(vertices[triangles]), at_texels(cutout.weights[triangles])
     layers = np.zeros((fine, fine, 6), np.float32)

@@ -1,9 +1,14 @@
-"""One step of Catmull-Clark subdivision."""
+"""Dividing quads: into triangles, or by one step of Catmull-Clark subdivision."""
 
 import numpy as np
 from scipy import sparse
 
 from handspell.core import Floats, Ints
+
+
+def halved(quads: np.ndarray) -> np.ndarray:
+    """Anything known at the (n, 4) corners of quads, at the (2n, 3) corners of their triangles."""
+    return quads[:, [[0, 1, 2], [0, 2, 3]]].reshape(-1, 3, *quads.shape[2:])
 
 
 def subdivide(quads: Ints, uv: Floats) -> tuple[sparse.csr_array, Ints, Floats]:

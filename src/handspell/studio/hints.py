@@ -10,7 +10,7 @@ from handspell.notation import Form
 from handspell.notation.description import FINGERS, Posture, Vector
 from handspell.notation.wording import direction_words, movement_words
 from handspell.synth.fitting import as_signer_sees
-from handspell.synth.postures import sample_poses
+from handspell.synth.postures import sample_poses, unit
 from handspell.synth.skeleton import Skeleton
 
 _REACH, _THUMB, _SPACING, _PALM, _POINTS = slice(0, 4), 4, 5, slice(6, 9), slice(9, 12)
@@ -59,11 +59,6 @@ class Coach:
 
 def _measure(joints: Floats) -> Floats:
     """For each hand: how far each fingertip reaches, the thumb's place, the spacing, and the two directions."""
-
-    def unit(vectors: Floats) -> Floats:
-        units: Floats = vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-12)
-        return units
-
     joints = joints - joints[:, :1]
     knuckles = np.linalg.norm(joints[:, KNUCKLES], axis=2) + 1e-12
     palm, across, points = knuckles[:, 1], unit(joints[:, 5] - joints[:, 17]), unit(joints[:, 9])

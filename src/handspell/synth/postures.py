@@ -127,16 +127,17 @@ class _Dice:
         return drawn
 
     def directions(self, choice: Choice[Vector]) -> Floats:
-        return _unit(self.draw(choice, np.array))
+        return unit(self.draw(choice, np.array))
 
 
 def _between(span: tuple[tuple[int, ...], ...], share: Floats) -> Floats:
     return np.hstack([np.interp(share, np.linspace(0, 1, len(span)), angle) for angle in zip(*span, strict=True)])
 
 
-def _unit(vectors: Floats) -> Floats:
-    unit: Floats = vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9)
-    return unit
+def unit(vectors: Floats) -> Floats:
+    """Vectors scaled to length 1."""
+    scaled: Floats = vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9)
+    return scaled
 
 
 def _orientations(posture: Posture, dice: _Dice) -> Floats:
@@ -148,7 +149,7 @@ def _orientations(posture: Posture, dice: _Dice) -> Floats:
             break
         points = np.where(clash, again.directions(posture.points), points)
         palms = np.where(clash, again.directions(posture.palm), palms)
-    thumbward = _unit(np.cross(points, palms) + 1e-6)
+    thumbward = unit(np.cross(points, palms) + 1e-6)
     return np.stack([thumbward, points, np.cross(thumbward, points)], axis=-1)
 
 

@@ -9,7 +9,7 @@ from handspell.core import Floats, HandspellError, InputError, Track
 from handspell.methods.interface import Classifier
 from handspell.notation import values
 from handspell.notation.description import DIRECTIONS
-from handspell.synth.postures import sample_directions
+from handspell.synth.postures import sample_directions, unit
 from handspell.words.dictionary import Dictionary
 from handspell.words.features import shape_features
 from handspell.words.movements import movement_features, movement_score
@@ -58,10 +58,10 @@ class PseudoModels:
             scores |= self._from_landmarks(signing.points[stroke])
         if (self._method != "landmarks" or signing.points is None) and len(used["shape"]) > 1:
             scores["shape"] = self._from_pixels(signing)
+        bests = {key: max(each.values()) for key, each in scores.items() if each}
         return {
-            key: {value: max(float(score - max(each.values())), _FLOOR) for value, score in each.items()}
-            for key, each in scores.items()
-            if each
+            key: {value: max(float(score - best), _FLOOR) for value, score in scores[key].items()}
+            for key, best in bests.items()
         }
 
     def _from_landmarks(self, points: Floats) -> Scores:
@@ -72,8 +72,7 @@ class PseudoModels:
 
         main, other = points[:, 0], points[np.isfinite(points[:, 1, 0, 0]), 1] * (-1, 1, 1)
         joints = main * (1, -1, -1)
-        facing = np.cross(joints[:, 5] - joints[:, 17], joints[:, 9] - joints[:, 0])
-        facing /= np.linalg.norm(facing, axis=1, keepdims=True) + 1e-9
+        facing = unit(np.cross(joints[:, 5] - joints[:, 17], joints[:, 9] - joints[:, 0]))
         palms = {
             palm: 2.5 * (facing @ _directions(palm).T).max(axis=1).mean()
             for palm in (*DIRECTIONS, *self._values["palm"])
