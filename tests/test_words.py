@@ -17,10 +17,10 @@ from handspell.mesh.figure import PALM_METRES, Figure
 from handspell.mesh.rig import load_rig
 from handspell.notation import parse_description
 from handspell.rendering import fast
-from handspell.rendering.backgrounds import plain
 from handspell.rendering.scene import Camera, Scene
 from handspell.rendering.staging import key_hands
 from handspell.rendering.truth import Truth
+from handspell.synth.backgrounds import plain
 
 ROWS = "word,shape,place,movement\nrise,v,chest,up\nfall,v,chest,down\nsalute,v,forehead,right\nwave,5,forehead,right\n"
 

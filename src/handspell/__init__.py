@@ -7,14 +7,18 @@ if TYPE_CHECKING:
     from handspell.core import Frame, Hand, HandspellError, InputError, Reading, Sign, Update, Word
     from handspell.datasets import load_dataset
     from handspell.evaluation import Evaluation, evaluate
+    from handspell.evaluation.masks import evaluate_segmenter
     from handspell.methods.model import Model, bundled_names, load_model
     from handspell.outputs.formats import save
     from handspell.outputs.overlay import Overlay, annotate
+    from handspell.outputs.voc import export_boxes
     from handspell.reader import Reader, Stream, read
     from handspell.rendering.spelling import spell
     from handspell.rendering.stages import draw_stages
     from handspell.rendering.synthesis import synthesise
+    from handspell.segmenting import Segmenter
     from handspell.teaching import Teaching, teach
+    from handspell.teaching.pictures import teach_refiner, teach_segmenter
     from handspell.words.dictionary import load_dictionary
     from handspell.words.inputs import read_recordings, read_signing
     from handspell.words.learnt import load_elements, teach_elements
@@ -32,6 +36,7 @@ __all__ = [
     "Overlay",
     "Reader",
     "Reading",
+    "Segmenter",
     "Sign",
     "Signing",
     "Stream",
@@ -42,6 +47,8 @@ __all__ = [
     "bundled_names",
     "draw_stages",
     "evaluate",
+    "evaluate_segmenter",
+    "export_boxes",
     "load_dataset",
     "load_dictionary",
     "load_elements",
@@ -54,6 +61,8 @@ __all__ = [
     "synthesise",
     "teach",
     "teach_elements",
+    "teach_refiner",
+    "teach_segmenter",
 ]
 
 # Each is imported on first use, so that no job waits for what another needs.
@@ -61,14 +70,18 @@ _HOMES = {
     "core": ("Frame", "Hand", "HandspellError", "InputError", "Reading", "Sign", "Update", "Word"),
     "datasets": ("load_dataset",),
     "evaluation": ("Evaluation", "evaluate"),
+    "evaluation.masks": ("evaluate_segmenter",),
     "methods.model": ("Model", "bundled_names", "load_model"),
     "outputs.formats": ("save",),
     "outputs.overlay": ("Overlay", "annotate"),
+    "outputs.voc": ("export_boxes",),
     "reader": ("Reader", "Stream", "read"),
     "rendering.spelling": ("spell",),
     "rendering.stages": ("draw_stages",),
     "rendering.synthesis": ("synthesise",),
+    "segmenting": ("Segmenter",),
     "teaching": ("Teaching", "teach"),
+    "teaching.pictures": ("teach_refiner", "teach_segmenter"),
     "words.dictionary": ("load_dictionary",),
     "words.inputs": ("read_recordings", "read_signing"),
     "words.learnt": ("load_elements", "teach_elements"),

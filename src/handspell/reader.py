@@ -17,10 +17,11 @@ import PIL.Image
 from handspell.core import Frame, Hand, InputError, Reading, Update
 from handspell.core.pace import LOOKS_PER_SECOND
 from handspell.hands.handedness import settle_handedness
-from handspell.hands.sighting import Segmenter, Sight
+from handspell.hands.optics import Segmenter
+from handspell.hands.sighting import Sight
 from handspell.media.cameras import camera_frames, camera_index
 from handspell.media.folders import files_in, is_photo
-from handspell.media.photos import as_image, read_photo
+from handspell.media.photos import Picture, as_image, read_photo
 from handspell.media.tables import TABLE_SUFFIXES, read_table
 from handspell.methods.interface import Progress
 from handspell.methods.model import Model, load_model
@@ -31,7 +32,6 @@ from handspell.spelling.stills import candidates
 from handspell.spelling.transcriber import Transcriber, transcribe
 
 Location: TypeAlias = str | os.PathLike[str]
-Picture: TypeAlias = np.ndarray | PIL.Image.Image
 Watcher: TypeAlias = Callable[[Frame, Update], None]
 
 
@@ -84,7 +84,8 @@ class Reader:
         """`model` is a bundled name, a file or a `Model`. docs/reading.md explains the rest."""
         self.model = model if isinstance(model, Model) else load_model(model)
         self._options = Options(isolated, decoder, hold, pause)
-        self._segmenter = self.model.segmenter and (segmenter or self.model.segmenter)
+        optics = self.model.optics
+        self._optics = replace(optics, segmenter=optics.segmenter and (segmenter or optics.segmenter))
 
     def read(
         self, source: Location | Picture, watch: Watcher | None = None, progress: Progress | None = None
@@ -92,7 +93,7 @@ class Reader:
         """Read one photo, video, RGB array, or `camera:N` until Ctrl-C. `watch` is shown every frame as it is read."""
         if isinstance(source, np.ndarray | PIL.Image.Image):
             image = as_image(source)
-            return self._read_picture("array", Sight(1, self._segmenter).find(image), lambda: Frame(image), watch)
+            return self._read_picture("array", self._sight(1).find(image), lambda: Frame(image), watch)
         name = os.fspath(source)
         if Path(name).is_dir():
             raise InputError(f"{name}: a folder holds many inputs; use read_all")
@@ -139,10 +140,13 @@ class Reader:
 
     def stream(self) -> Stream:
         """Start reading frames of your own."""
-        return Stream(self.model, self._options, Sight(1, self._segmenter))
+        return Stream(self.model, self._options, self._sight(1))
+
+    def _sight(self, workers: int) -> Sight:
+        return Sight(workers, self._optics, expected=self._options.isolated)
 
     def _read_file(self, name: str, workers: int, watch: Watcher | None, count: Progress) -> list[Reading]:
-        path, sight = Path(name), Sight(workers, self._segmenter)
+        path, sight = Path(name), self._sight(workers)
         if (index := camera_index(name)) is not None:
             return [self._read_camera(name, index, watch)]
         if not path.exists():
@@ -180,7 +184,7 @@ class Reader:
         return stream.finish(name)
 
     def _read_table(self, path: Path, count: Progress) -> list[Reading]:
-        if self._segmenter:
+        if self._optics.pixels:
             raise InputError(f"{path}: this model looks at pixels, and a landmark table has none")
         clips = read_table(path)
         settled = settle_handedness([(clip.signer, clip.sightings) for clip in clips], self.model.right_hand_odds)

@@ -19,6 +19,11 @@ def add_seed(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="the seed of every random choice")
 
 
+def add_cluster(parser: argparse.ArgumentParser) -> None:
+    """--cluster."""
+    parser.add_argument("--cluster", metavar="ADDRESS", help="work on the Ray cluster at HOST:PORT, or auto")
+
+
 def add_rendering(parser: argparse.ArgumentParser) -> None:
     """--renderer, --size and --tone."""
     parser.add_argument("--renderer", choices=("fast", "cycles"), default="fast", help="cycles needs Blender")

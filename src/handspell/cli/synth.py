@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import handspell
-from handspell.cli.arguments import add_rendering, add_seed, check_output
+from handspell.cli.arguments import add_cluster, add_rendering, add_seed, check_output
 from handspell.cli.terminal import progress_bars
 
 
@@ -21,6 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--depth", action="store_true", help="also write 16-bit depth pictures")
     add("--back-light", action=argparse.BooleanOptionalAction, help="always or never (default: sometimes)")
     add("--overwrite", action="store_true", help="replace a dataset that synth made earlier")
+    add("--refine", metavar="MODEL", help="pass each picture through a model from `teach --method cyclegan`")
+    add_cluster(parser)
     add_seed(parser)
     add_rendering(parser)
 
@@ -29,7 +31,7 @@ def run(arguments: argparse.Namespace) -> int:
     """Render a labelled dataset from a description."""
     check_output(arguments.output, [], folder=True)
     names = ("seed", "size", "clips", "hands", "steps", "renderer", "depth", "back_light", "tone", "overwrite")
-    options = {name: getattr(arguments, name) for name in names}
+    options = {name: getattr(arguments, name) for name in (*names, "refine", "cluster")}
     with progress_bars() as show:
         progress = partial(show, "Rendering")
         handspell.synthesise(arguments.alphabet, arguments.output, arguments.count, progress=progress, **options)

@@ -1,11 +1,18 @@
 """`handspell teach`."""
 
+from __future__ import annotations
+
 import argparse
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import handspell
 from handspell.cli.arguments import add_training, check_output
 from handspell.cli.terminal import UsageError, printable, progress_bars, say
+
+if TYPE_CHECKING:
+    from handspell.teaching import Teaching
+    from handspell.teaching.pictures import Trained
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,17 +23,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--method",
         default="landmarks",
         metavar="NAME",
-        help="landmarks (the default), linear, contour-dtw, wedges or template",
+        help="landmarks (the default), linear, contour-dtw, wedges, template, resnet, quaternion-resnet, vgg19, "
+        "resnet50, timm, retinanet-dsc, mobilenet3d or ensemble; or segmenter or cyclegan, which name no signs",
     )
+    parser.add_argument("--curves", type=Path, metavar="OUT.svg|csv", help="write an image network's loss curves")
     parser.add_argument("--dictionary", metavar="FILE", help="teach element models for lookup, from clips of its words")
     add_training(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     """Make a model from descriptions, examples or both."""
-    check_output(arguments.output, [*arguments.sources, arguments.dictionary or ""])
+    from handspell.training.curves import check_curves_name
+
+    settings = [part.strip() for _, value in arguments.set for part in value.split(",") if len(part) < 256]
+    check_output(arguments.output, [*arguments.sources, arguments.dictionary or "", *settings])
+    if arguments.curves:
+        check_curves_name(arguments.curves)
+        check_output(arguments.curves, arguments.sources)
     if arguments.dictionary:
         return _teach_elements(arguments)
+    if arguments.method in ("segmenter", "cyclegan"):
+        return _teach_pictures(arguments)
     with progress_bars() as show:
         taught = handspell.teach(
             *arguments.sources,
@@ -36,9 +53,7 @@ def run(arguments: argparse.Namespace) -> int:
             settings=dict(arguments.set),
             progress=show,
         )
-    taught.model.save(arguments.output)
-    for problem in taught.problems:
-        say(problem)
+    _save(taught, arguments)
     for name in taught.without_hand:
         say(f"{name}: no hand found")
     for one, other in taught.lookalikes:
@@ -48,6 +63,29 @@ def run(arguments: argparse.Namespace) -> int:
     details = "".join(f"; {kind}: {', '.join(sign.label for sign in each)}" for kind, each in kinds.items() if each)
     print(printable(f"{arguments.output}: {len(signs)} sign{'s' * (len(signs) != 1)}{details}"))
     return int(bool(taught.problems))
+
+
+def _teach_pictures(arguments: argparse.Namespace) -> int:
+    if arguments.shots:
+        raise UsageError(f"--shots does not apply to {arguments.method}")
+    teach = handspell.teach_segmenter if arguments.method == "segmenter" else handspell.teach_refiner
+    with progress_bars() as show:
+        taught = teach(*arguments.sources, seed=arguments.seed, settings=dict(arguments.set), progress=show)
+    _save(taught, arguments)
+    print(printable(f"{arguments.output}: a {taught.model.KIND} for pictures of {taught.model.size} pixels"))
+    return int(bool(taught.problems))
+
+
+def _save(taught: Teaching | Trained[Any], arguments: argparse.Namespace) -> None:
+    from handspell.training.curves import save_curves
+
+    taught.model.save(arguments.output)
+    if arguments.curves and taught.curves:
+        save_curves(taught.curves, arguments.curves)
+    elif arguments.curves:
+        say("No image network was trained, so there are no curves")
+    for problem in taught.problems:
+        say(problem)
 
 
 def _teach_elements(arguments: argparse.Namespace) -> int:

@@ -3,7 +3,7 @@
 from handspell.core.arrays import Floats, Image, Ints
 from handspell.core.cutout import Cutout
 from handspell.core.errors import DescriptionError, DownloadError, HandspellError, InputError, ModelError
-from handspell.core.hand import Box, Frame, Hand, Sighting, Track
+from handspell.core.hand import Box, Exposure, Frame, Hand, Sighting, Track
 from handspell.core.reading import Reading, Sign, Update, Word
 
 __all__ = [
@@ -11,6 +11,7 @@ __all__ = [
     "Cutout",
     "DescriptionError",
     "DownloadError",
+    "Exposure",
     "Floats",
     "Frame",
     "Hand",

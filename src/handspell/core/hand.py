@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -26,6 +26,13 @@ class Frame:
 
 
 @dataclass(frozen=True, eq=False)
+class Exposure:
+    """What one lens took of a hand, such as a crop. Looks at an unchanged hand share one."""
+
+    values: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
 class Hand:
     """One hand in one picture."""
 
@@ -41,6 +48,8 @@ class Hand:
     """Its pixels, where the model looks at those."""
     jointed: bool = True
     """False where it was found by its pixels alone: `points` then only span its box."""
+    exposures: Mapping[Hashable, Exposure] = field(default_factory=dict)
+    """By the lens that took each, where the model has any."""
 
     @property
     def box(self) -> Box:
@@ -65,6 +74,10 @@ class Track:
     partner: Floats | None = None
     """(n, 21, 3): the other hand, where it is close enough to share a sign, and NaN elsewhere."""
     cutouts: tuple[Cutout, ...] | None = None
+    exposures: tuple[Mapping[Hashable, Exposure], ...] | None = None
+    flipped: bool = False
+    """Whether the track has been mirrored since its exposures were taken."""
+    signer: str = ""
 
     @classmethod
     def of(cls, times: Sequence[float], hands: Sequence[Hand], partners: Sequence[Hand | None] = ()) -> Track:
@@ -73,7 +86,8 @@ class Track:
         absent = np.full_like(points[0], np.nan)
         partner = np.stack([each.points if each else absent for each in partners]) if any(partners) else None
         rightness, cutouts = np.array([hand.rightness for hand in hands]), tuple(h.cutout for h in hands if h.cutout)
-        return cls(np.array(times, dtype=float), points, rightness, partner, cutouts or None)
+        exposures = tuple(hand.exposures for hand in hands if hand.exposures)
+        return cls(np.array(times, dtype=float), points, rightness, partner, cutouts or None, exposures or None)
 
     @classmethod
     def of_poses(cls, points: Floats, partner: Floats | None = None) -> Track:
@@ -84,15 +98,22 @@ class Track:
         return len(self.times)
 
     def __getitem__(self, frames: slice | Ints) -> Track:
-        partner = None if self.partner is None else self.partner[frames]
-        cutouts = self.cutouts and tuple(self.cutouts[frame] for frame in np.arange(len(self))[frames])
-        return Track(self.times[frames], self.points[frames], self.rightness[frames], partner, cutouts)
+        return replace(
+            self,
+            times=self.times[frames],
+            points=self.points[frames],
+            rightness=self.rightness[frames],
+            partner=None if self.partner is None else self.partner[frames],
+            cutouts=self.cutouts and tuple(self.cutouts[frame] for frame in np.arange(len(self))[frames]),
+            exposures=self.exposures and tuple(self.exposures[frame] for frame in np.arange(len(self))[frames]),
+        )
 
     def mirrored(self) -> Track:
         """The same track, made by the other hand."""
         partner = None if self.partner is None else mirror(self.partner)
         cutouts = self.cutouts and tuple(cutout.mirrored() for cutout in self.cutouts)
-        return Track(self.times, mirror(self.points), 1 - self.rightness, partner, cutouts)
+        points, rightness = mirror(self.points), 1 - self.rightness
+        return Track(self.times, points, rightness, partner, cutouts, self.exposures, not self.flipped, self.signer)
 
     def right_handed(self) -> Track:
         """The track as a right hand would have made it."""
@@ -105,8 +126,7 @@ class Track:
         after = np.minimum(before + 1, len(self) - 1)
         share = (position - before)[:, None, None]
         points = self.points[before] * (1 - share) + self.points[after] * share
-        nearest = self[position.round().astype(int)]
-        return Track(times, points, nearest.rightness, nearest.partner, nearest.cutouts)
+        return replace(self[position.round().astype(int)], times=times, points=points)
 
     def evenly(self) -> Track:
         """The track at the steady rate that recognition works at."""

@@ -36,12 +36,15 @@ def from_voc(folder: Path, annotations: list[Path]) -> Dataset:
             photo = beside[0] if beside else locate(root.findtext("filename", ""))
             if photo is None:
                 raise ValueError("its photo is missing")
+            if not root.findall("object"):
+                dataset.backgrounds.append(photo)
+            signer = clean_label(root.findtext("signer", ""))
             for each in root.findall("object"):
                 x1, y1, x2, y2 = (
                     float(each.findtext(f"bndbox/{edge}", "")) for edge in ("xmin", "ymin", "xmax", "ymax")
                 )
                 dataset.samples.append(
-                    Sample(str(photo), _label(each.findtext("name", "")), path=photo, box=(x1, y1, x2, y2))
+                    Sample(str(photo), _label(each.findtext("name", "")), signer, photo, box=(x1, y1, x2, y2))
                 )
     return dataset
 
@@ -49,16 +52,21 @@ def from_voc(folder: Path, annotations: list[Path]) -> Dataset:
 def from_yolo(folder: Path, names_file: Path) -> Dataset:
     """One text file for each photo, beside it or under labels/ where the photo is under images/."""
     dataset, names = Dataset(folder.name, []), _yolo_names(names_file)
+    unused = {path for path in files_in(folder, frozenset({".txt"})) if "labels" in path.relative_to(folder).parts}
     for photo in files_in(folder, PHOTO_SUFFIXES):
         parts = ["labels" if part == "images" else part for part in photo.relative_to(folder).with_suffix(".txt").parts]
         path = next((each for each in (folder.joinpath(*parts), photo.with_suffix(".txt")) if each.is_file()), None)
-        if path is None:
-            continue
+        unused -= {path}
         with _noting(dataset, str(path)):
-            for line, row in enumerate(_text(path).splitlines(), start=1):
+            if not (text := _text(path) if path else "").strip():  # YOLO marks a background in either way.
+                dataset.backgrounds.append(photo)
+            for line, row in enumerate(text.splitlines(), start=1):
                 with _noting(dataset, f"{path}, line {line}"):
                     if row.strip():
                         dataset.samples.append(_yolo_sample(photo, row.split(), names))
+    dataset.problems.extend(
+        f"{path}: its photo is missing" for path in sorted(unused) if path.name.lower() not in YOLO_NAME_FILES
+    )
     return dataset
 
 
@@ -102,6 +110,12 @@ def from_coco(paths: list[Path]) -> Dataset:
             content = json.loads(_text(path))
             labels = {category["id"]: _label(category["name"]) for category in content["categories"]}
             files = {image["id"]: str(image["file_name"]) for image in content["images"]}
+            annotated = {each.get("image_id") for each in content["annotations"] if isinstance(each, dict)}
+            for name in (name for key, name in files.items() if key not in annotated):
+                if photo := locate(name):
+                    dataset.backgrounds.append(photo)
+                else:
+                    dataset.problems.append(f"{path}: there is no file {name!r}")
             for number, annotation in enumerate(content["annotations"], start=1):
                 with _noting(dataset, f"{path}, annotation {number}"):
                     if (photo := locate(files[annotation["image_id"]])) is None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from handspell.core import Box, Sighting
-from handspell.hands.sighting import Segmenter
+from handspell.hands.optics import LANDMARKS, Optics
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,8 +24,8 @@ class Sample:
     mask: Path | None = None
     sightings: Sequence[Sighting] | None = None
     """Its hands, once `with_hands` has found them."""
-    segmenter: Segmenter | None = None
-    """What they were cut out with, if they were."""
+    optics: Optics = LANDMARKS
+    """What they were seen through."""
 
     @property
     def has_hand(self) -> bool:
@@ -41,3 +41,5 @@ class Dataset:
     samples: list[Sample]
     problems: list[str] = field(default_factory=list)
     """One line for each file, row or class that had to be left out."""
+    backgrounds: list[Path] = field(default_factory=list)
+    """Photos whose annotations say that they hold no hand."""

@@ -8,11 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from handspell.core import Hand, InputError, Sighting
+from handspell.core import Floats, Hand, InputError, Sighting
 from handspell.core.files import replacing
 from handspell.core.landmarks import COUNT, spread
 from handspell.datasets.samples import Dataset, Sample
-from handspell.hands.sighting import Segmenter, Sight
+from handspell.hands.boxes import overlaps
+from handspell.hands.optics import LANDMARKS, Optics
+from handspell.hands.sighting import Sight
 from handspell.media.photos import read_photo
 from handspell.runtime.downloads import cache_folder
 from handspell.runtime.engine import cores
@@ -23,17 +25,18 @@ _VERSION = 1
 
 
 def with_hands(
-    dataset: Dataset, progress: Callable[[float], None] | None = None, segmenter: Segmenter | None = None
+    dataset: Dataset, progress: Callable[[float], None] | None = None, optics: Optics = LANDMARKS
 ) -> Dataset:
     """The dataset with every sample's sightings. A file that cannot be read has none, and adds a problem."""
-    if segmenter and not all(sample.path for sample in dataset.samples):
+    if optics.pixels and not all(sample.path for sample in dataset.samples):
         raise InputError(f"{dataset.name}: this method looks at pixels, and a landmark table has none")
-    wanted = {s for s in dataset.samples if s.path and (s.sightings is None or s.segmenter != segmenter)}
+    wanted = {s for s in dataset.samples if s.path and (s.sightings is None or not s.optics.covers(optics))}
     masks = {sample.path: sample.mask for sample in dataset.samples if sample.path and sample in wanted}
-    sight = Sight(min(cores(), len(masks)) or 1, segmenter)
+    sight = Sight(min(cores(), len(masks)) or 1, optics, expected=True)
 
     def look(path: Path) -> list[Sighting]:
-        return sight.in_file(path, masks[path]) if segmenter else _cached(path, sight)
+        known = _cached(path, Sight(sight.workers)) if optics.by_landmarks else None
+        return known if known and not optics.pixels else sight.in_file(path, masks[path], known)
 
     found: dict[Path | None, Sequence[Sighting]] = {}
     problems = list(dataset.problems)
@@ -44,28 +47,35 @@ def with_hands(
         if progress:
             progress(len(found) / len(masks))
     samples = [
-        replace(each, sightings=_within_box(each, found[each.path]), segmenter=segmenter) if each in wanted else each
+        replace(each, sightings=within_box(each, found[each.path]), optics=optics) if each in wanted else each
         for each in dataset.samples
     ]
-    return Dataset(dataset.name, samples, problems)
+    return replace(dataset, samples=samples, problems=list(dict.fromkeys(problems)))
 
 
-def _within_box(sample: Sample, sightings: Sequence[Sighting]) -> Sequence[Sighting]:
+def within_box(sample: Sample, sightings: Sequence[Sighting]) -> Sequence[Sighting]:
     """Of the hands found in the whole photo, those in the sample's box. The box never helps to find them."""
     if not (sample.box and sample.path and sightings):
         return sightings
-    box = np.reshape(sample.box, (2, 2))
-    if sample.relative:
-        photo = read_photo(sample.path, enough=1)
-        box = box * photo.image.shape[1::-1] * photo.shrink
+    box = np.sort(box_in_pixels(sample)[0] if sample.relative else np.reshape(sample.box, (2, 2)), axis=0)
 
     def inside(hand: Hand) -> float:
+        if not hand.jointed:
+            return 0.2 + float(overlaps(box.reshape(1, 4), hand.box)[0])
         slack = 0.2 * spread(hand.points)
         return float(((hand.points[:, :2] > box[0] - slack) & (hand.points[:, :2] < box[1] + slack)).all(axis=1).mean())
 
     time, hands = sightings[0]
     best = max(map(inside, hands), default=0)
     return [(time, [hand for hand in hands if inside(hand) >= max(0.5, best - 0.1)])]
+
+
+def box_in_pixels(sample: Sample) -> tuple[Floats, tuple[int, ...]]:
+    """The corners, (2, 2), of a sample's box, and its photo's height and width."""
+    assert sample.path
+    photo = read_photo(sample.path, enough=1)
+    shape = tuple(round(side * photo.shrink) for side in photo.image.shape[:2])
+    return np.reshape(sample.box or (), (2, 2)) * np.array(shape[::-1] if sample.relative else 1.0), shape
 
 
 def _cached(path: Path, sight: Sight) -> list[Sighting]:

@@ -22,8 +22,28 @@ def headlines(summary: dict[str, Any]) -> list[tuple[str, str]]:
         lines.append(
             ("By signer", f"{spread['min']:.1%} to {spread['max']:.1%}, standard deviation {spread['sd']:.1%}")
         )
+    if found := summary.get("detection"):
+        lines += _detection(found)
+    for name, each in summary.get("robustness", {}).items():
+        figure = f"{each['cer']:.1%} of characters wrong" if "cer" in each else f"{each['accuracy']:.1%}"
+        lines.append((f"With {name}", f"{figure}; no hand found in {each['misses']:,}"))
     if rival := summary.get("against"):
         lines.append(
             (f"Against {rival['subject']}", f"{rival['accuracy']:.1%}; p = {rival['p_value']:.2g} ({rival['test']})")
         )
     return lines
+
+
+def _detection(found: dict[str, Any]) -> list[tuple[str, str]]:
+    groups = {
+        "AP at 0.5, 0.75, 0.5:0.95": ("ap50", "ap75", "ap"),
+        "AP small, medium, large": ("ap_small", "ap_medium", "ap_large"),
+        "AR at 1, 10, 100": ("ar1", "ar10", "ar100"),
+        "F1 of the boxes at 0.5": ("f1",),
+    }
+    lines = [
+        (name, ", ".join("none" if found[key] is None else f"{found[key]:.3f}" for key in keys))
+        for name, keys in groups.items()
+    ]
+    truth = "model-labelled, by the hand tracker" if found["model_labelled"] else "the dataset's own"
+    return [*lines, ("True boxes", truth), ("Prediction time", f"{found['milliseconds']:.0f} ms a picture")]

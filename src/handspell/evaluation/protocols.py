@@ -1,30 +1,29 @@
 """`evaluate`: who is trained on and who is scored."""
 
 import os
-from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
-from sklearn.model_selection import GroupKFold
 
 from handspell.core import HandspellError, InputError
 from handspell.core.labels import clean_label, fold, matcher
 from handspell.datasets import Dataset, Sample, load_dataset, with_hands
-from handspell.evaluation.outcomes import Outcome, answer
+from handspell.evaluation.folds import BY_LABEL, assign_folds, sides
 from handspell.evaluation.results import Evaluation
-from handspell.hands.sighting import Segmenter
+from handspell.evaluation.robustness import CONDITIONS
+from handspell.evaluation.scores import Scores, score
 from handspell.media.folders import is_photo
-from handspell.methods.interface import METHODS
+from handspell.methods.interface import DETECTORS, METHODS
 from handspell.methods.model import Model, load_model
 from handspell.runtime.engine import cores
 from handspell.runtime.parallel import in_order
 from handspell.spelling.options import DecoderName, Options
+from handspell.teaching import teach
+from handspell.teaching.results import Stages
+from handspell.teaching.settings import check_settings, optics_for, trains_network
 from handspell.teaching.sources import Material
-from handspell.teaching.teacher import Stages, check_settings, teach
-
-_FOLDS = 5
-_ONE_OUT_UP_TO = 6  # Signers; beyond this they are left out in groups, to keep the time down.
 
 
 def evaluate(
@@ -40,6 +39,7 @@ def evaluate(
     seed: int = 0,
     settings: Mapping[str, object] | None = None,
     decoder: DecoderName = Options.decoder,
+    robustness: bool | Collection[str] = False,
     progress: Stages | None = None,
 ) -> Evaluation:
     """Score a finished `model`, or cross-validate a `method` by signer. docs/evaluation.md explains the rest."""
@@ -50,19 +50,27 @@ def evaluate(
     report = progress or (lambda stage, share: None)
     data = _only(dataset if isinstance(dataset, Dataset) else load_dataset(dataset), labels)
 
-    def find_hands(part: Dataset, segmenter: Segmenter | None) -> Dataset:
-        return with_hands(part, lambda share: report("Finding hands", share), segmenter)
+    conditions = CONDITIONS if robustness is True else tuple(robustness or ())
+    if unknown := set(conditions) - set(CONDITIONS):
+        raise HandspellError(f"there is no augmentation {min(unknown)!r}; choose from {', '.join(CONDITIONS)}")
+
+    def scored(finished: Model, part: Dataset, options: Options) -> Scores:
+        return score(finished, part, options, conditions, seed, report)
 
     def measure(subject: Model | str | os.PathLike[str], is_method: bool, own: Mapping[str, object]) -> Evaluation:
         if not is_method:
-            return _score_model(subject, data, find_hands, decoder)
-        segmenter = getattr(check_settings(str(subject), own), "segmenter", None)
+            return _score_model(subject, data, scored, decoder)
+        name, chosen = str(subject), check_settings(str(subject), own, seed)
+        # Networks keep every core busy by themselves, and take long enough for each to show its own progress.
+        alone = trains_network(chosen) or name == "ensemble"
 
-        def fit(training: list[Sample]) -> Model:
-            part = Dataset(data.name, training)
-            return teach(*also, part, method=str(subject), shots=shots, seed=seed, settings=own).model
+        def run(training: Dataset, testing: Dataset) -> Scores:
+            shown = report if alone else None
+            taught = teach(*also, training, method=name, shots=shots, seed=seed, settings=own, progress=shown)
+            return scored(taught.model, testing, Options(isolated=True))
 
-        return _cross_validate(str(subject), find_hands(data, segmenter), fit, folds, seed, report)
+        seen = data if name in DETECTORS else with_hands(data, partial(report, "Finding hands"), optics_for(chosen))
+        return _cross_validate(name, seen, run, folds, seed, 1 if alone else cores(), report)
 
     result = measure(method or model or "", method is not None, settings or {})
     if against is None:
@@ -85,7 +93,7 @@ def _only(dataset: Dataset, labels: Collection[str] | None) -> Dataset:
 def _score_model(
     subject: Model | str | os.PathLike[str],
     dataset: Dataset,
-    find_hands: Callable[[Dataset, Segmenter | None], Dataset],
+    scored: Callable[[Model, Dataset, Options], Scores],
     decoder: DecoderName,
 ) -> Evaluation:
     model = subject if isinstance(subject, Model) else load_model(subject)
@@ -99,9 +107,8 @@ def _score_model(
     left_out = set() if transcripts else set(unknown)
     if len(left_out) == len(dataset.samples):
         raise InputError(f"the model has none of {dataset.name}'s labels, such as {dataset.samples[0].label!r}")
-    scored = find_hands(
-        replace(dataset, samples=[sample for sample in dataset.samples if sample not in left_out]), model.segmenter
-    )
+    part = replace(dataset, samples=[sample for sample in dataset.samples if sample not in left_out])
+    scores = scored(model, part, Options(isolated=not transcripts, decoder=decoder))
     notes = []
     if left_out:
         names = ", ".join(sorted({sample.label for sample in left_out}))
@@ -114,11 +121,13 @@ def _score_model(
         model.manifest.name if isinstance(subject, Model) else os.fspath(subject),
         "a finished model on every sample" + (f"; it was taught from {', '.join(recorded)}" if recorded else ""),
         False if dataset.name in recorded else None if recorded else True,
-        answer(model, scored.samples, Options(isolated=not transcripts, decoder=decoder)),
+        scores.outcomes,
         transcripts,
         len(left_out),
         tuple(notes),
-        tuple(scored.problems),
+        tuple(scores.problems),
+        detections=scores.detections,
+        robustness=scores.robustness,
     )
 
 
@@ -127,56 +136,36 @@ def _is_clip(sample: Sample) -> bool:
 
 
 def _cross_validate(
-    method: str, dataset: Dataset, fit: Callable[[list[Sample]], Model], folds: int | None, seed: int, report: Stages
+    method: str,
+    dataset: Dataset,
+    run: Callable[[Dataset, Dataset], Scores],
+    folds: int | None,
+    seed: int,
+    workers: int,
+    report: Stages,
 ) -> Evaluation:
-    samples = dataset.samples
-    assigned, protocol, notes = _assign_folds(samples, folds, seed)
+    assigned, protocol, notes = assign_folds(dataset.samples, folds, seed)
 
-    def run(number: int) -> list[Outcome]:
-        # A sample of an unknown signer could be anyone's, so where signers are kept apart it is on neither side.
-        training = [sample for sample, own in zip(samples, assigned, strict=True) if own not in (number, -1)]
-        testing = [sample for sample, own in zip(samples, assigned, strict=True) if own == number]
-        return answer(fit(training), testing, Options(isolated=True))
+    def run_fold(number: int) -> Scores:
+        training, testing = sides(dataset.samples, assigned, number)
+        return run(replace(dataset, samples=training), replace(dataset, samples=testing, backgrounds=[]))
 
-    count = max(assigned) + 1
-    outcomes: dict[Sample, Outcome] = {}
+    count, scores = max(assigned) + 1, Scores()
     report("Teaching and scoring folds", 0)
-    for done, result in enumerate(in_order(run, range(count), min(cores(), count), spare=0), start=1):
+    for done, result in enumerate(in_order(run_fold, range(count), min(workers, count), spare=0), start=1):
         if isinstance(result, InputError):
             raise result
-        outcomes |= {outcome.sample: outcome for outcome in result}
+        scores += result
         report("Teaching and scoring folds", done / count)
-    ordered = [outcomes[sample] for sample in samples if sample in outcomes]
-    independent = protocol != _BY_LABEL.format(count)
+    by_fold = np.argsort([own for own in assigned if own != -1], kind="stable")
     return Evaluation(
-        dataset.name, method, protocol, independent, ordered, notes=notes, problems=tuple(dataset.problems)
+        dataset.name,
+        method,
+        protocol,
+        protocol != BY_LABEL.format(count),
+        [scores.outcomes[place] for place in np.argsort(by_fold)],
+        notes=notes,
+        problems=tuple(scores.problems),
+        detections=scores.detections,
+        robustness=scores.robustness,
     )
-
-
-_BY_LABEL = "{} random folds, NOT signer-independent"
-
-
-def _assign_folds(samples: Sequence[Sample], folds: int | None, seed: int) -> tuple[list[int], str, tuple[str, ...]]:
-    """Each sample's fold (-1 for none), the protocol's name, and what a reader must be told about it."""
-    if folds is not None and folds < 2:
-        raise HandspellError(f"folds must be 2 or more, not {folds}")
-    signers = Counter(sample.signer for sample in samples if sample.signer)
-    if len(signers) > 1:
-        count = min(folds or (len(signers) if len(signers) <= _ONE_OUT_UP_TO else _FOLDS), len(signers))
-        groups = [sample.signer for sample in samples if sample.signer]
-        splits = GroupKFold(count).split(groups, groups=groups)
-        fold_of = {groups[index]: number for number, (_, tested) in enumerate(splits) for index in tested}
-        protocol = "leave one signer out" if count == len(signers) else f"{count} folds grouped by signer"
-        unsigned = len(samples) - len(groups)
-        notes = (f"{unsigned} samples have no signer id, and were neither taught from nor scored.",) if unsigned else ()
-        return [fold_of.get(sample.signer, -1) for sample in samples], f"{protocol} ({len(signers)} signers)", notes
-    # Each label's files are dealt round the folds. The boxes of one photo stay together.
-    files = {sample.name: sample.label for sample in samples}
-    if len(files) < 2:
-        raise InputError("cross-validation needs two or more files")
-    names = sorted(np.random.default_rng(seed).permutation(list(files)).tolist(), key=files.__getitem__)
-    count = min(folds or _FOLDS, len(names))
-    fold_of = {name: index % count for index, name in enumerate(names)}
-    cause = "only one signer" if signers else "no signer ids"
-    note = f"The data has {cause}, so the same people may be on both sides of a split. New signers will do worse."
-    return [fold_of[sample.name] for sample in samples], _BY_LABEL.format(count), (note,)

@@ -36,6 +36,11 @@ def write_report(path: Path, summary: dict[str, Any], outcomes: Sequence[Outcome
         parts.append(_table("By sign", ("Sign", "Samples", "Precision", "Recall", "F1"), rows))
     else:
         parts.append(_matrix([pair for outcome in outcomes for pair in _aligned(outcome)], "missed"))
+    boxes = [
+        (label, each["boxes"], *(f"{each[name]:.3f}" for name in ("ap50", "ap", "f1")))
+        for label, each in summary.get("detection", {}).get("classes", {}).items()
+    ]
+    parts.append(_table("Boxes by sign", ("Sign", "Boxes", "AP at 0.5", "AP at 0.5:0.95", "F1"), boxes))
     by_signer = [
         (signer, each["samples"], f"{each['accuracy']:.1%}", "{:.1%} to {:.1%}".format(*each["interval"]))
         for signer, each in summary["signers"].items()

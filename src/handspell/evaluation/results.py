@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ import jiwer
 import numpy as np
 from sklearn.metrics import precision_recall_fscore_support
 
+from handspell.evaluation.detections import Detections, coco_figures
 from handspell.evaluation.outcomes import Outcome
 from handspell.evaluation.report import write_report
 from handspell.evaluation.statistics import accuracy_interval, paired_test, wilson
@@ -35,6 +36,10 @@ class Evaluation:
     notes: tuple[str, ...] = ()
     problems: tuple[str, ...] = ()
     rival: Evaluation | None = None
+    detections: Sequence[Detections] = ()
+    """For a model that finds hands itself."""
+    robustness: Mapping[str, Sequence[Outcome]] = field(default_factory=dict)
+    """The outcomes under each augmentation that was asked for."""
 
     @property
     def accuracy(self) -> float:
@@ -68,6 +73,12 @@ class Evaluation:
         else:
             summary |= self._by_class()
         summary |= self._by_signer()
+        if any(each.truth for each in self.detections):
+            summary["detection"] = coco_figures(self.detections)
+        if self.robustness:
+            summary["robustness"] = {
+                name: replace(self, outcomes=each)._brief() for name, each in self.robustness.items()
+            }
         if self.rival:
             p, test = paired_test(right, [outcome.right for outcome in self.rival.outcomes], signers)
             rival = {"subject": self.rival.subject, "accuracy": self.rival.accuracy, "cer": self.rival.cer}
@@ -77,6 +88,10 @@ class Evaluation:
     def save_report(self, path: str | os.PathLike[str]) -> None:
         """Write one HTML file that needs no other."""
         write_report(Path(path), self.summary(), self.outcomes)
+
+    def _brief(self) -> dict[str, Any]:
+        more = {"cer": self.cer} if self.transcripts else {"macro_f1": self._by_class()["macro_f1"]}
+        return {"accuracy": self.accuracy, "misses": sum(each.answer is None for each in self.outcomes), **more}
 
     def _by_class(self) -> dict[str, Any]:
         expected = [outcome.expected for outcome in self.outcomes]

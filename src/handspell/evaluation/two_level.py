@@ -12,7 +12,7 @@ def two_level(dataset: Dataset, settings: Settings) -> Floats:
 
     That signer is neither taught from nor scored, with or without the mapping, so that the two can be compared.
     """
-    samples = with_hands(dataset, segmenter=settings.segmenter).samples
+    samples = with_hands(dataset, optics=settings.optics).samples
     signers, targets = (
         np.unique([getattr(s, key) for s in samples], return_inverse=True)[1] for key in ("signer", "label")
     )

@@ -44,21 +44,23 @@ def depth_mask(image: Image) -> Image:
 
 def landmark_mask(image: Image, points: Floats) -> Image:
     """The pixels near a hand's bones whose colour is commoner on those bones than away from them."""
-    palm, joints = float(palm_length(points)), points[:, :2].round().astype(np.int32)
-
-    def around_bones(width: float) -> Image:
-        drawn = np.zeros(image.shape[:2], np.uint8)
-        cv2.fillConvexPoly(drawn, cv2.convexHull(joints[[0, 1, 2, 5, 9, 13, 17]]), 255)
-        cv2.polylines(drawn, list(joints[np.array([*BONES, (2, 5)])]), False, 255, max(1, round(width * palm)))
-        return drawn
-
-    sure, possible, colours = around_bones(0.08), around_bones(0.42), cv2.cvtColor(image, cv2.COLOR_RGB2Lab)
+    sure, possible = (around_bones(points, image.shape, width) for width in (0.08, 0.42))
+    colours = cv2.cvtColor(image, cv2.COLOR_RGB2Lab)
     ranges = [0, 256] * 3
     inside, outside = (cv2.calcHist([colours], [0, 1, 2], each, [10, 40, 40], ranges) for each in (sure, ~possible))
     likelier = inside / (inside.sum() + 1) > 0.5 * outside / (outside.sum() + 1)
     lightness, red, yellow = ((colours.astype(np.int32) * (10, 40, 40)) >> 8).transpose(2, 0, 1)
     mask: Image = sure | (possible * likelier[lightness, red, yellow])
     return mask
+
+
+def around_bones(points: Floats, shape: tuple[int, ...], width: float) -> Image:
+    """A mask of a hand's palm and bones, drawn `width` palms wide."""
+    drawn, joints = np.zeros(shape[:2], np.uint8), points[:, :2].round().astype(np.int32)
+    cv2.fillConvexPoly(drawn, cv2.convexHull(joints[[0, 1, 2, 5, 9, 13, 17]]), 255)
+    thickness = max(1, round(width * float(palm_length(points))))
+    cv2.polylines(drawn, list(joints[np.array([*BONES, (2, 5)])]), False, 255, thickness)
+    return drawn
 
 
 def _edge(image: Image) -> Image:

@@ -79,6 +79,20 @@ def warp(image: Image, to_picture: Floats, size: tuple[int, int], border: int) -
     return cv2.warpAffine(image, centred, size, flags=flags, borderMode=border)  # type: ignore[return-value]
 
 
+def fitted(image: Image, side: int) -> tuple[Image, float]:
+    """A picture scaled so that its longer side is `side`, and by what factor."""
+    scale = side / max(image.shape[:2])
+    height, width = (max(round(each * scale), 1) for each in image.shape[:2])
+    return warp(image, np.eye(2, 3) / scale, (width, height), cv2.BORDER_REPLICATE), scale
+
+
+def letterboxed(image: Image, side: int, fill: int) -> Image:
+    """A picture in the top left corner of a square that is otherwise one grey."""
+    square = np.full((side, side, *image.shape[2:]), fill, np.uint8)
+    square[: image.shape[0], : image.shape[1]] = image
+    return square
+
+
 def brightened(image: Image) -> Image:
     """A dim picture made lighter. The networks miss hands in the dark."""
     peak = int(image.max())

@@ -3,13 +3,15 @@
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeAlias
 
 import numpy as np
 import PIL.Image
 import PIL.ImageOps
 
 from handspell.core import Image, InputError
+
+Picture: TypeAlias = np.ndarray | PIL.Image.Image
 
 PHOTO_SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jfif", ".png", ".webp", ".bmp", ".tif", ".tiff", ".avif", ".heic", ".heif", ".hif"}
@@ -31,6 +33,14 @@ class Photo:
 def read_photo(path: Path, enough: int | None = None) -> Photo:
     """Decode a photo. A JPEG is decoded at a fraction of its size if its short side then still has `enough` pixels."""
     return decode_photo(path, str(path), enough)
+
+
+def read_mask(path: Path, image: Image) -> Image:
+    """The mask of a picture, at that picture's size: 255 where the file is bright or, if it holds 0 and 1, is 1."""
+    shades = read_photo(path).image.max(axis=2)
+    shades = np.asarray(PIL.Image.fromarray(shades).resize(image.shape[1::-1], PIL.Image.Resampling.BILINEAR))
+    mask: Image = (shades > shades.max() / 2) * np.uint8(255)
+    return mask
 
 
 def decode_photo(file: Path | BinaryIO, name: str, enough: int | None = None, most: int = MAX_PIXELS) -> Photo:
@@ -80,7 +90,7 @@ def to_rgb(picture: PIL.Image.Image) -> Image:
     return np.asarray(picture if picture.mode == "RGB" else picture.convert("RGB"))
 
 
-def as_image(array: np.ndarray | PIL.Image.Image) -> Image:
+def as_image(array: Picture) -> Image:
     """Check a caller's picture, which may be grey, RGB or RGBA, and return it as RGB."""
     if isinstance(array, PIL.Image.Image):
         return to_rgb(PIL.ImageOps.exif_transpose(array))

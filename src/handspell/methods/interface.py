@@ -6,7 +6,7 @@ A method tells shapes apart, frame by frame. Movement and timing are recognised 
 from __future__ import annotations
 
 import importlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, Protocol, Self, TypeAlias
 
@@ -17,7 +17,10 @@ from handspell.core import Floats, ModelError, Track
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
+    from handspell.datasets.boxing import Boxing
+    from handspell.methods.model import Model
     from handspell.notation import Form
+    from handspell.training.curves import Curves
 
 METHODS = {
     "landmarks": "a small network on landmarks, taught from descriptions, examples or both",
@@ -25,8 +28,21 @@ METHODS = {
     "contour-dtw": "key points of the outline, mapped by DTW to reference samples",
     "wedges": "the outline's distances from the palm's centre, against envelopes of the examples'",
     "template": "the hand's pixels, correlated with pictures of each sign",
+    "resnet": "three residual blocks on a crop of the hand",
+    "quaternion-resnet": "the same with quaternion convolutions and spatial pyramid pooling",
+    "vgg19": "VGG-19 on a crop of the hand, fine-tuned",
+    "resnet50": "ResNet-50 on a crop of the hand, fine-tuned",
+    "timm": "any of timm's backbones on a crop of the hand, fine-tuned",
+    "retinanet-dsc": "a detector that finds and names every hand by its pixels",
+    "mobilenet3d": "MobileNetV3 with 3D convolutions, which sees movement",
+    "ensemble": "several models, by voting, weighted average or stacking",
 }
 DEFAULT_METHOD = "landmarks"
+DETECTORS = ("retinanet-dsc",)
+"""The methods that find hands themselves, and so learn from whole pictures."""
+NEEDS_PICTURES = (
+    "this method needs two or more signs, and pictures of every one; `handspell synth` renders them from a description"
+)
 
 Progress: TypeAlias = Callable[[float], None]
 """Called with the share of the work that is done."""
@@ -51,10 +67,19 @@ class Lesson:
     seed: int = 0
     earlier: tuple[Classifier, tuple[str, ...]] | None = None
     """A classifier to build on, with the names of its shapes. A method may ignore it."""
+    scenes: Sequence[Boxing] = ()
+    """For a method that finds hands itself: whole pictures, whose boxes are labelled with the shapes' names."""
+    members: Sequence[Model] = ()
+    """For an ensemble. The shapes are those of the first, and their examples are ones that no member has seen."""
+    curves: list[Curves] = field(default_factory=list)
+    """A method adds those of each network that it trains."""
 
 
 class Classifier(Protocol):
-    """What a method provides, as the class `Classifier` of the package that bears its name."""
+    """What a method provides, as the class `Classifier` of the package that bears its name.
+
+    One that looks at pixels says how in an attribute `optics`, and its settings do likewise.
+    """
 
     @classmethod
     def settings(cls) -> type[BaseModel]:

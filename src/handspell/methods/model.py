@@ -2,26 +2,32 @@
 
 from __future__ import annotations
 
+import functools
 import os
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 import numpy as np
 
 from handspell.core import Floats, ModelError, Track
+from handspell.hands.optics import Optics, SegmenterName
 from handspell.methods.interface import Classifier, find_method
 from handspell.methods.manifest import Manifest, SignEntry, Source
 from handspell.methods.movements import movement_features
 from handspell.methods.perceptron import Perceptron
-from handspell.runtime.model_file import read_model_file, write_model_file
-
-if TYPE_CHECKING:
-    from handspell.hands.sighting import SegmenterName
+from handspell.methods.segmenter import SEGMENTER_NAMES, Segmentation
+from handspell.runtime.engine import Exported
+from handspell.runtime.model_file import arrays_under, read_model_file, write_model_file
 
 SUFFIX = ".handspell"
 BUNDLED = Path(__file__).parent / "bundled"
+OTHER_KINDS = {
+    "elements": "these are element models, for `handspell lookup --elements`",
+    "segmenter": "this is a segmenter, for `handspell segment`",
+    "refiner": "this is a refiner, for `handspell synth --refine`",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,23 +37,33 @@ class Model:
     manifest: Manifest
     classifier: Classifier
     movements: Perceptron | None = None
+    segmentation: Segmentation | None = None
+    """The network that cuts hands out for a contour method, if it was taught with one."""
 
     @property
     def labels(self) -> tuple[str, ...]:
         """The signs it knows."""
         return tuple(sign.label for sign in self.manifest.signs)
 
-    @property
-    def segmenter(self) -> SegmenterName | None:
-        """How hands are to be cut out, if the model looks at pixels."""
-        return cast("SegmenterName | None", self.manifest.settings.get("segmenter"))
+    @functools.cached_property
+    def optics(self) -> Optics:
+        """What it needs to see of each hand."""
+        named = cast("SegmenterName | None", self.manifest.settings.get("segmenter"))
+        return getattr(self.classifier, "optics", Optics(self.segmentation or named))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model file. Any earlier file stays intact until the new one is whole."""
+        write_model_file(Path(path), asdict(self.manifest), self.arrays())
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        """All that was learnt, as `assemble` takes it."""
         arrays = {f"shapes/{name}": array for name, array in self.classifier.arrays().items()}
         if self.movements:
             arrays |= {f"movements/{name}": array for name, array in self.movements.arrays().items()}
-        write_model_file(Path(path), asdict(self.manifest), arrays)
+        return arrays | ({"segmenter/onnx": self.segmentation.network.onnx} if self.segmentation else {})
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return assemble, (asdict(self.manifest), self.arrays())  # For other processes; compiled networks cannot go.
 
     def shape_probabilities(self, track: Track) -> tuple[Floats, Floats]:
         """(frames, shapes + 1) probabilities, the last for none; and for each frame, that of a right hand.
@@ -55,7 +71,9 @@ class Model:
         This is the one place where left hands and mirrored video are dealt with: the track is scored as it is and
         mirrored, and the two are weighed by how likely each hand is.
         """
-        if track.cutouts:  # An outline fits a left hand as well as a right one, so it has no say in which it is.
+        if combined := getattr(self.classifier, "shape_probabilities", None):  # Each member of an ensemble comes here.
+            return cast("tuple[Floats, Floats]", combined(track))
+        if self.optics.pixels:  # Pixels fit a left hand as well as a right one, so they have no say in which it is.
             right = np.full(len(track), float(track.rightness.mean() >= 0.5))
             return np.exp(self.classifier.log_probabilities(track.right_handed())), right
         as_right, as_left = self._both_ways(track, self.classifier.log_probabilities)
@@ -77,6 +95,17 @@ class Model:
         """The log odds, from its shapes alone, that a track shows a right hand."""
         as_right, as_left = self._both_ways(track, self.classifier.log_probabilities)
         return float(np.log(_known(as_right) / _known(as_left)).mean())
+
+    def check(self) -> None:
+        """One trial, which turns any mismatch into an error now, rather than a crash in the middle of a video."""
+        manifest = self.manifest
+        shapes, moves = self.probabilities(Track.of_poses(np.arange(126.0).reshape(2, 21, 3)))
+        fits = shapes.shape[1] == len(manifest.shapes) + 1 and moves.shape[1] == len(manifest.movements) + 1
+        for sign in manifest.signs:
+            fits &= all(index in range(len(manifest.shapes)) for index in (sign.start, sign.stroke, sign.end))
+            fits &= sign.movement is None or sign.movement in range(len(manifest.movements))
+        if not (fits and manifest.signs and self.optics and np.isfinite(shapes).all()):
+            raise ValueError("the manifest does not match the arrays")
 
     @staticmethod
     def _both_ways(track: Track, score: Callable[[Track], Floats]) -> tuple[Floats, Floats]:
@@ -102,20 +131,18 @@ def load_model(name: str | os.PathLike[str]) -> Model:
     if path.suffix.lower() == ".toml":
         raise ModelError(f"{path}: this is a description; make a model of it with `handspell teach`")
     fields, arrays = read_model_file(path)
-    if fields.get("kind") == "elements":
-        raise ModelError(f"{path}: these are element models, for `handspell lookup --elements`")
+    if other := OTHER_KINDS.get(str(fields.get("kind"))):
+        raise ModelError(f"{path}: {other}")
     try:
-        return _assemble(fields, arrays)
+        return assemble(fields, arrays)
     except ModelError as error:
         raise ModelError(f"{path}: {error}, or upgrade handspell") from error
-    except (KeyError, TypeError, ValueError, IndexError) as error:
+    except (KeyError, TypeError, ValueError, IndexError, AttributeError, RecursionError) as error:
         raise ModelError(f"{path}: damaged; its parts do not fit together") from error
 
 
-def _assemble(fields: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
-    def part(prefix: str) -> dict[str, np.ndarray]:
-        return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
-
+def assemble(fields: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
+    """A model from its stored manifest and arrays."""
     nested: dict[str, Any] = {
         "signs": tuple(SignEntry(**sign | {"after": tuple(sign["after"])}) for sign in fields["signs"]),
         "sources": tuple(Source(**source) for source in fields["sources"]),
@@ -123,14 +150,9 @@ def _assemble(fields: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
         "movements": tuple(fields["movements"]),
     }
     manifest = Manifest(**(fields | nested))
-    movements = Perceptron.from_arrays(part("movements/")) if manifest.movements else None
-    model = Model(manifest, find_method(manifest.method).from_arrays(part("shapes/")), movements)
-    # One trial here turns any mismatch into a message now, rather than a crash in the middle of a video.
-    shapes, moves = model.probabilities(Track.of_poses(np.arange(126.0).reshape(2, 21, 3)))
-    fits = shapes.shape[1] == len(manifest.shapes) + 1 and moves.shape[1] == len(manifest.movements) + 1
-    for sign in manifest.signs:
-        fits &= all(index in range(len(manifest.shapes)) for index in (sign.start, sign.stroke, sign.end))
-        fits &= sign.movement is None or sign.movement in range(len(manifest.movements))
-    if not (fits and manifest.signs and np.isfinite(shapes).all()):
-        raise ValueError("the manifest does not match the arrays")
+    movements = Perceptron.from_arrays(arrays_under("movements/", arrays)) if manifest.movements else None
+    classifier = find_method(manifest.method).from_arrays(arrays_under("shapes/", arrays))
+    named = manifest.settings.get("segmenter", "auto") in SEGMENTER_NAMES
+    model = Model(manifest, classifier, movements, None if named else Segmentation(Exported(arrays["segmenter/onnx"])))
+    model.check()
     return model

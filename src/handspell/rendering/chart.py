@@ -14,9 +14,9 @@ from handspell.notation import Description, Form
 from handspell.notation.wording import movement_words
 from handspell.outputs.lettering import lettering
 from handspell.outputs.overlay import paste
-from handspell.rendering.backgrounds import PAPER, plain
 from handspell.rendering.scene import Camera, Renderer, Scene
 from handspell.rendering.staging import key_hands, with_other_hand
+from handspell.synth.backgrounds import PAPER, plain
 
 _ARROW = (200, 40, 40)
 _SAYS = {"in": "towards you", "out": "away from you"}

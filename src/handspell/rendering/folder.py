@@ -16,6 +16,7 @@ from handspell.core.landmarks import BONES
 from handspell.datasets.listings import write_labels
 from handspell.media.folders import is_hidden
 from handspell.mesh.bones import NAMES
+from handspell.methods.cyclegan import Refiner
 from handspell.notation import Description
 from handspell.rendering.recipe import Recipe
 
@@ -31,10 +32,14 @@ _OURS = re.compile(r"\d{7}\.(jpg|png|mp4)|\..*\.partial(\.mp4)?")
 class SynthFolder:
     """synth.json holds the recipe, .parts the finished work, and annotations.json appears when all is done."""
 
-    def __init__(self, path: Path, description: Description, recipe: Recipe, count: int) -> None:
+    def __init__(
+        self, path: Path, description: Description, recipe: Recipe, count: int, refiner: Refiner | None
+    ) -> None:
         self.path, self._recipe = path, recipe
         signs = hashlib.sha256(repr(description.signs).encode()).hexdigest()[:16]
         self._stated = {"alphabet": description.name, "signs": signs, "count": count, **asdict(recipe)}
+        if refiner:
+            self._stated["refiner"] = hashlib.sha256(refiner.network.onnx.data).hexdigest()[:16]
         self._resuming = False
 
     def check(self, overwrite: bool) -> bool:

@@ -10,9 +10,9 @@ from scipy.spatial.transform import Rotation
 from handspell.mesh.figure import Figure, PosedHand, pose_hands
 from handspell.mesh.rig import Rig
 from handspell.notation import Description, Form
-from handspell.rendering.backgrounds import cluttered
 from handspell.rendering.scene import Camera, Lights, Scene
 from handspell.rendering.staging import Shot, with_other_hand
+from handspell.synth.backgrounds import cluttered
 from handspell.synth.camera import random_views
 from handspell.synth.performance import Signer, Style
 from handspell.synth.postures import Poses, sample_poses

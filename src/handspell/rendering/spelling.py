@@ -17,13 +17,13 @@ from handspell.notation import Description, find_description
 from handspell.notation.splitting import split_text
 from handspell.outputs.overlay import PICTURE_SUFFIXES, draw_caption, save_picture
 from handspell.outputs.video import CODECS, VideoWriter
-from handspell.rendering.backgrounds import plain
 from handspell.rendering.chart import draw_chart
 from handspell.rendering.renderers import RendererName, check_size, open_renderer
 from handspell.rendering.scene import Camera, Renderer, Scene
 from handspell.rendering.staging import Shot, key_hands
 from handspell.runtime.engine import cores
 from handspell.runtime.parallel import in_order
+from handspell.synth.backgrounds import plain
 from handspell.synth.performance import Signer, Style
 
 RATE = 30

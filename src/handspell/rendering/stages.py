@@ -10,7 +10,8 @@ from handspell.core import Cutout, Floats, HandspellError, Image, InputError
 from handspell.core.cutout import SIDE
 from handspell.hands.cutouts import filled
 from handspell.hands.masks import landmark_mask
-from handspell.hands.sighting import Segmenter, Sight
+from handspell.hands.optics import Optics, Segmenter
+from handspell.hands.sighting import Sight
 from handspell.media.photos import read_photo
 from handspell.methods.contour_dtw.key_points import KeyPoints
 from handspell.methods.contours.outlines import distance_vector, palm_circle
@@ -25,7 +26,7 @@ def draw_stages(photo: str | os.PathLike[str], path: str | os.PathLike[str], seg
     """Write one picture that follows a photo through `contour-dtw`, `wedges` and `template`."""
     if Path(path).suffix.lower() not in PICTURE_SUFFIXES:
         raise HandspellError(f"{path}: the name must end in one of {', '.join(PICTURE_SUFFIXES)}")
-    image, sight = read_photo(Path(photo), 900).image, Sight(1, segmenter)
+    image, sight = read_photo(Path(photo), 900).image, Sight(1, Optics(segmenter))
     if not (hands := sight.find(image)) or not (cutout := hands[0].cutout):
         raise InputError(f"{photo}: no hand was found in it")
     mask = sight.mask(image)

@@ -3,18 +3,20 @@
 import json
 import logging
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
+from typing import Any, cast
 
 import cv2
-import joblib
 import numpy as np
 
 from handspell.core import HandspellError
 from handspell.core.files import replacing
 from handspell.hands.finder import MOST_HANDS
 from handspell.mesh.rig import Rig, load_rig
+from handspell.methods.cyclegan import Refiner
 from handspell.methods.interface import Progress
 from handspell.notation import Description, find_description
 from handspell.outputs.video import VideoWriter
@@ -23,6 +25,7 @@ from handspell.rendering.recipe import CLIP_RATE, Labelled, Recipe, Stage
 from handspell.rendering.renderers import RendererName, check_size, open_renderer
 from handspell.rendering.scene import Renderer
 from handspell.rendering.truth import Truth
+from handspell.runtime.cluster import spread
 from handspell.runtime.engine import cores
 
 MAX_COUNT = 10_000_000
@@ -46,6 +49,8 @@ def synthesise(
     back_light: bool | None = None,
     tone: float | None = None,
     overwrite: bool = False,
+    refine: Refiner | str | os.PathLike[str] | None = None,
+    cluster: str | None = None,
     progress: Progress | None = None,
 ) -> None:
     """Render `count` stills or clips into a folder that `teach` reads. The same call resumes an interrupted one."""
@@ -59,7 +64,8 @@ def synthesise(
     if clips and (hands > 1 or steps > 1 or depth):
         raise HandspellError("hands, steps and depth apply to stills, not to clips")
     recipe = Recipe(seed, size, clips, hands, steps, renderer, depth, back_light, tone)
-    target = SynthFolder(Path(folder), description, recipe, count)
+    refiner = refine if refine is None or isinstance(refine, Refiner) else Refiner.load(refine)
+    target = SynthFolder(Path(folder).absolute(), description, recipe, count, refiner)
     if target.check(overwrite):
         _log.warning("%s already holds this dataset", folder)
         return
@@ -70,26 +76,46 @@ def synthesise(
     if moving := len(description.signs) - len(stage.labels):
         _log.warning("%d signs move, and are left out of stills; ask for clips to get them", moving)
     parts = list(_parts(count, len(stage.labels), 1 if clips else 4 if photoreal else 64))
-    with open_renderer(renderer, rig) as render:
+    # Blender uses every core by itself, and too much of a small picture's time is spent in Python for threads.
+    alone = photoreal or count * (60 if clips else 1) * (size / 128) ** 2 < _WORTH_SHARING
+    with closing(_Worker(description, recipe, target, refiner)) as worker:
+        if not cluster:
+            worker.open()  # A renderer that cannot start must not cost an earlier dataset.
         target.begin()
-        if photoreal or count * (60 if clips else 1) * (size / 128) ** 2 < _WORTH_SHARING:
-            work: Iterable[None] = map(partial(_render_part, rig, render, stage, recipe, target), parts)
-        else:
-            # Too much of a small picture's time is spent in Python for threads to share it out.
-            workers = joblib.Parallel(cores(), return_as="generator_unordered", batch_size=1)
-            work = workers(joblib.delayed(_render_apart)(description, recipe, target, part) for part in parts)
-        for done, _ in enumerate(work, start=1):
+        for done, failure in enumerate(spread(worker, parts, 1 if alone else cores(), cluster, processes=True), 1):
+            if failure:
+                raise failure
             if progress:
                 progress(done / len(parts))
     target.finish(stage.labels, parts)
 
 
-def _render_apart(description: Description, recipe: Recipe, target: SynthFolder, part: range) -> None:
-    """`_render_part` in a worker process."""
-    cv2.setNumThreads(1)
-    rig = load_rig(smooth=recipe.size > _COARSE_UP_TO)
-    with open_renderer("fast", rig) as render:
-        _render_part(rig, render, Stage(rig, description, recipe), recipe, target, part)
+class _Worker:
+    """Renders parts, in this process or in one that it is sent to."""
+
+    def __init__(self, description: Description, recipe: Recipe, target: SynthFolder, refiner: Refiner | None) -> None:
+        self._job, self._opened = (description, recipe, target, refiner), ExitStack()
+        self._render_part: Callable[[range], None] | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Worker, self._job
+
+    def open(self) -> Callable[[range], None]:
+        description, recipe, target, refiner = self._job
+        if self._render_part is None:
+            rig = load_rig(smooth=recipe.size > _COARSE_UP_TO)
+            render = self._opened.enter_context(open_renderer(cast("RendererName", recipe.renderer), rig))
+            stage = Stage(rig, description, recipe)
+            self._render_part = partial(_render_part, rig, render, refiner, stage, recipe, target)
+        return self._render_part
+
+    def __call__(self, part: range) -> None:
+        if not ((folder := self._job[2].path) / "synth.json").is_file():
+            raise HandspellError(f"{folder} is not there for a worker; a cluster's machines must share the folder")
+        self.open()(part)
+
+    def close(self) -> None:
+        self._opened.close()
 
 
 def _parts(count: int, labels: int, length: int) -> Iterator[range]:
@@ -99,7 +125,9 @@ def _parts(count: int, labels: int, length: int) -> Iterator[range]:
         yield from (range(first, stop, labels) for first in range(start, min(start + labels, stop)))
 
 
-def _render_part(rig: Rig, render: Renderer, stage: Stage, recipe: Recipe, target: SynthFolder, part: range) -> None:
+def _render_part(
+    rig: Rig, render: Renderer, refiner: Refiner | None, stage: Stage, recipe: Recipe, target: SynthFolder, part: range
+) -> None:
     if target.part_file(part).is_file():
         return
 
@@ -113,7 +141,9 @@ def _render_part(rig: Rig, render: Renderer, stage: Stage, recipe: Recipe, targe
             for index, (hand, label) in enumerate(zip(scene.hands, labelled.labels, strict=True))
         ]
         facts = {"file_name": name, "label": labelled.labels[0], "signer": f"synthetic-{stage.realisation(number)}"}
-        return render(scene, vertices), truth, facts | {"hands": [hand for hand in hands if hand["area"]]}
+        picture = render(scene, vertices)
+        picture = refiner(picture, truth.skin, truth.landmarks) if refiner else picture
+        return picture, truth, facts | {"hands": [hand for hand in hands if hand["area"]]}
 
     records = []
     for number in part:

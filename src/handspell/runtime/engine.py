@@ -7,7 +7,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeAlias
@@ -26,8 +26,21 @@ _RECIPE = 1
 _OWN_COPY_UP_TO = 128 * 128
 
 
+_one_core, _has_run, _first_run = threading.Event(), threading.Event(), threading.Lock()
+
+
+def use_one_core() -> None:
+    """For a worker process, of which there is one for each core."""
+    import cv2
+
+    _one_core.set()
+    cv2.setNumThreads(1)
+
+
 def cores() -> int:
     """How many processors this process may use."""
+    if _one_core.is_set():
+        return 1
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -81,18 +94,23 @@ class Network:
                 if size not in self._compiled:
                     self._compiled[size] = self._load(size)
             requests[size] = self._compiled[size].create_infer_request()
-        outputs = requests[size].infer([image[np.newaxis]], share_inputs=True)
+        # OpenVINO's bindings set themselves up on their first use, and deadlock if two threads arrive there together.
+        with nullcontext() if _has_run.is_set() else _first_run:
+            outputs = requests[size].infer([image[np.newaxis]], share_inputs=True)
+            _has_run.set()
         return [output[0] for output in outputs.to_tuple()]
 
-    def _load(self, size: _Size) -> Any:
-        settings = {
+    def _settings(self) -> dict[str, object]:
+        return {
             "INFERENCE_PRECISION_HINT": precision(),
             "NUM_STREAMS": self._workers,
             # These networks are too small to gain from more than four threads a call.
             "INFERENCE_NUM_THREADS": min(cores(), 4 * self._workers),
             "ENABLE_CPU_PINNING": False,
         }
-        file = self._path.stat()
+
+    def _load(self, size: _Size) -> Any:
+        settings, file = self._settings(), self._path.stat()
         machine = _core().get_property("CPU", "FULL_DEVICE_NAME"), _openvino().get_version()
         identity = (_RECIPE, str(self._path), file.st_size, file.st_mtime_ns, self._any_size, size, settings, machine)
         cached = cache_folder() / "compiled" / f"{hashlib.sha256(repr(identity).encode()).hexdigest()[:24]}.blob"
@@ -120,6 +138,28 @@ class Network:
         pixels = steps.input().preprocess().convert_element_type(openvino.Type.f32)
         (pixels.mean(127.5) if self._signed else pixels).scale(127.5 if self._signed else 255.0)
         return steps.build()
+
+
+class Exported(Network):
+    """A network that handspell trained, as ONNX. It takes uint8 pixels, and normalises them itself."""
+
+    def __init__(self, onnx: np.ndarray) -> None:
+        """`onnx` is the file's bytes."""
+        super().__init__(Path())
+        self.onnx = onnx
+        try:
+            self._model = _core().read_model(onnx.tobytes())
+            self.shape: tuple[int, ...] = tuple(self._model.input().shape)[1:]
+            """That of the picture or clip that it takes."""
+            self.outputs = [output.shape for output in self(np.zeros(self.shape, np.uint8))]
+        except RuntimeError as error:
+            raise ValueError("the network cannot be run") from error
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Exported, (self.onnx,)  # For other processes, which compile it for themselves.
+
+    def _load(self, size: _Size) -> Any:
+        return _core().compile_model(vars(self).pop("_model"), "CPU", self._settings())
 
 
 def _free_size(model: Any, constant: Callable[[Any], Any]) -> None:

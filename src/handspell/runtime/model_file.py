@@ -20,7 +20,7 @@ _KEY = "handspell"
 def write_model_file(path: Path, manifest: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
     """Store a model, leaving any earlier file intact until the new one is whole."""
     arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
-    header = {"format": FORMAT, "sha256": _checksum(manifest, arrays), "manifest": manifest}
+    header = {"format": FORMAT, "sha256": checksum(manifest, arrays), "manifest": manifest}
     with replacing(path) as temporary:
         temporary.write_bytes(safetensors.numpy.save(arrays, {_KEY: json.dumps(header, ensure_ascii=False)}))
 
@@ -37,7 +37,7 @@ def read_model_file(path: Path) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
                 formats = f"format {header['format']}, and this one reads {FORMAT}"
                 raise ModelError(f"{path}: made by a newer handspell ({formats}); upgrade")
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (it is not a dict)
-        if header["sha256"] != _checksum(header["manifest"], arrays):
+        if not isinstance(header["manifest"], dict) or header["sha256"] != checksum(header["manifest"], arrays):
             raise damaged
     except OSError as error:
         raise ModelError(f"{path}: {error.strerror or error}") from error
@@ -46,8 +46,23 @@ def read_model_file(path: Path) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     return header["manifest"], arrays
 
 
-def _checksum(manifest: dict[str, Any], arrays: dict[str, np.ndarray]) -> str:
+def kind_of(path: Path) -> object:
+    """The kind of a stored model, from its header alone; None for anything else."""
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            return json.loads(file.metadata()[_KEY])["manifest"]["kind"]
+    except (OSError, safetensors.SafetensorError, ValueError, KeyError, TypeError, RecursionError):
+        return None
+
+
+def arrays_under(prefix: str, arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """The arrays of one part of a model, by the rest of their names."""
+    return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
+
+
+def checksum(manifest: dict[str, Any], arrays: dict[str, np.ndarray]) -> str:
+    """What the file's header calls sha256."""
     digest = hashlib.sha256(json.dumps(manifest, sort_keys=True).encode())
     for name in sorted(arrays):
-        digest.update(arrays[name].tobytes())
+        digest.update(np.ascontiguousarray(arrays[name]))
     return digest.hexdigest()

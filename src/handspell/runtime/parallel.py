@@ -11,6 +11,14 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
+def attempt(work: Callable[[Item], Result], item: Item) -> Result | InputError:
+    """An item's result, or what was wrong with it."""
+    try:
+        return work(item)
+    except InputError as error:
+        return error
+
+
 def in_order(
     work: Callable[[Item], Result], items: Iterable[Item], workers: int, spare: int = 1, ahead: int = 64
 ) -> Generator[Result | InputError, None, None]:
@@ -19,21 +27,14 @@ def in_order(
     A `spare` thread has the next picture ready whenever a core falls free. Each worker may run `ahead` of the item
     that is waited for, so that one long file stalls nobody.
     """
-
-    def attempt(item: Item) -> Result | InputError:
-        try:
-            return work(item)
-        except InputError as error:
-            return error
-
     if workers == 1:
-        yield from map(attempt, items)
+        yield from (attempt(work, item) for item in items)
         return
     pool = ThreadPoolExecutor(workers + spare)
     waiting: deque[Future[Result | InputError]] = deque()
     try:
         for item in items:
-            waiting.append(pool.submit(attempt, item))
+            waiting.append(pool.submit(attempt, work, item))
             if len(waiting) >= ahead * workers:
                 yield waiting.popleft().result()
         while waiting:

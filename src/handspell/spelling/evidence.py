@@ -73,8 +73,8 @@ class Evidence:
         turning = [s.movement for s in model.manifest.signs if s.start != s.end and s.movement is not None]
         movements[:, turning] *= _TURNING_BONUS
         movements /= movements.sum(axis=1, keepdims=True)
-        if len(track) == 1:
-            return cls(shapes, movements, np.ones(1))
+        if len(track) == 1 or model.optics.sees_movement:
+            return cls(shapes, movements, np.ones(len(track)))
         change = np.sqrt((np.gradient(normalised(track.points), axis=0) ** 2).sum(axis=2).mean(axis=1))
         travel = np.linalg.norm(np.gradient(track.points[:, PALM, :2].mean(axis=1), axis=0), axis=1)
         travel /= palm_length(track.points) + 1e-12

@@ -26,7 +26,7 @@ class Speller:
         self._layout = Layout.of(model)
         self._hand = hand
         self._start = start
-        viterbi = options.isolated or options.decoder == "viterbi"
+        viterbi = (options.isolated or options.decoder == "viterbi") and not model.optics.sees_movement
         self._decoder = (
             Viterbi(self._layout, options.hold, options.isolated) if viterbi else Stabiliser(self._layout, options.hold)
         )
@@ -94,7 +94,6 @@ class Speller:
 
     def ranked(self) -> list[Sign]:
         """Every sign that the hand could have made, best first. For `isolated`."""
-        assert isinstance(self._decoder, Viterbi)
         self.advance(final=True)
         return [self._sign(segment) for segment in self._decoder.ranked()]
 

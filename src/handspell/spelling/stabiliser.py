@@ -14,6 +14,7 @@ from handspell.spelling.evidence import Evidence, Layout, Segment
 _SIDE = 2  # The paper's k: frames on each side that a prediction is compared and smoothed with.
 _OUTLIER = 0.8  # The share of a frame's probability that must lie elsewhere than its neighbours' for it to be dropped.
 _RELEASE = 0.25  # A sign has ended when its smoothed probability falls below this.
+_DOUBT = 0.005  # No one frame can rule a sign out.
 _COMPOSE = 0.6  # Seconds within which a held shape and a movement in that shape are one sign.
 
 
@@ -27,6 +28,7 @@ class Stabiliser:
         self._window: deque[Floats] = deque(maxlen=2 * _SIDE + 1)
         self._sums = np.zeros(len(layout.moves))
         self._counts = np.zeros(len(layout.moves), dtype=int)
+        self._totals = np.zeros(len(layout.moves))
         self._frame = -_SIDE - 1
         self._current: int | None = None
         self._last: Segment | None = None
@@ -35,6 +37,9 @@ class Stabiliser:
         """Take more frames, and return the signs that have become final."""
         layout = self._layout
         predictions = evidence.signs(layout) * np.where(layout.moves, 1, evidence.steadiness[:, None])
+        # Frames that show no known sign say nothing of which one a clip holds.
+        known = predictions[:, :-1].sum(axis=1, keepdims=True)
+        self._totals = self._totals + (known * np.log(predictions / known + _DOUBT)).sum(axis=0)
         final = []
         for prediction in predictions:
             self._window.append(prediction)
@@ -52,6 +57,13 @@ class Stabiliser:
     def pending(self) -> list[Segment]:
         """The sign that is not final yet, because a movement may still join it."""
         return [self._last] if self._last else []
+
+    def ranked(self) -> list[Segment]:
+        """Every sign, by the evidence accumulated over all frames, best first."""
+        frames = self._frame + _SIDE + 1
+        shares = np.exp((self._totals[:-1] - self._totals[:-1].max()) / frames)
+        shares /= shares.sum()
+        return [Segment(int(sign), 0, frames - 1, float(shares[sign])) for sign in np.argsort(-shares, kind="stable")]
 
     def _smoothed(self) -> Floats:
         window = np.array(self._window)

@@ -1,5 +1,6 @@
 """Making a model from descriptions, examples or both."""
 
-from handspell.teaching.teacher import Teaching, teach
+from handspell.teaching.results import Teaching
+from handspell.teaching.teacher import teach
 
 __all__ = ["Teaching", "teach"]

@@ -13,8 +13,9 @@ _CONFUSED = 0.4  # Two signs are reported when they give each other this much of
 
 def find_lookalikes(model: Model, shapes: list[Shape], seed: int) -> list[tuple[str, str]]:
     """Pairs of signs with the same movement whose shapes are mixed up on fresh, varied copies of what was taught."""
-    if model.segmenter:  # Pixels cannot be varied as landmarks can, so some of the examples serve as they are.
-        groups = [shape.examples[:: len(shape.examples) // 8 + 1] for shape in shapes]
+    if model.optics.pixels:  # Pixels cannot be varied as landmarks can, so some of the examples serve as they are.
+        some = [shape.examples[:: len(shape.examples) // 8 + 1] for shape in shapes]
+        groups = [[track[len(track) // 4 :: len(track) // 4 + 1] for track in tracks] for tracks in some]
     else:
         hands, targets = Supply(shapes, np.random.default_rng(seed + 1), pool=60).draw(100 * len(shapes))
         groups = [[hands[np.flatnonzero(targets == shape)]] for shape in range(len(shapes))]

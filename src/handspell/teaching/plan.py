@@ -70,6 +70,12 @@ class Plan:
                 self.no_movement.clips.append(Clip(track))
                 self._add_example(sign.stroke, track[held_frames(track)])
 
+    def show_whole(self, label: str, tracks: Sequence[Track]) -> None:
+        """Add examples of a sign for a method that sees movement itself, to which the whole sign is one shape."""
+        shape = self._shape(label, (), "start", label)
+        self.signs[label] = SignEntry(label, shape, shape, shape)
+        self.shapes[shape].examples.extend(track.right_handed() for track in tracks)
+
     def _add_example(self, shape: int, track: Track) -> None:
         track = track[:: len(track) // _MOST_FRAMES + 1]
         self.shapes[shape].examples.append(track)

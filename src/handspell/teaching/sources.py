@@ -1,7 +1,7 @@
 """Sorting what is to be taught from into descriptions, datasets and a model to build on."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeAlias
@@ -14,7 +14,7 @@ from handspell.datasets import Dataset, Sample, load_dataset
 from handspell.methods.model import SUFFIX, Model, bundled_names, load_model
 from handspell.notation import Description, bundled_description, load_description
 
-Material: TypeAlias = str | os.PathLike[str] | Description | Dataset
+Material: TypeAlias = str | os.PathLike[str] | Description | Dataset | Model
 
 
 @dataclass
@@ -23,8 +23,14 @@ class Materials:
 
     descriptions: list[Description] = field(default_factory=list)
     datasets: list[Dataset] = field(default_factory=list)
-    base: Model | None = None
-    """The first bundled model that was named. What it learnt from recordings is built on."""
+    bundled: list[Model] = field(default_factory=list)
+    models: list[Model] = field(default_factory=list)
+    """Finished models, for an ensemble."""
+
+    @property
+    def base(self) -> Model | None:
+        """The first bundled model that was named. What it learnt from recordings is built on."""
+        return self.bundled[0] if self.bundled else None
 
     @classmethod
     def gather(cls, sources: Iterable[Material]) -> "Materials":
@@ -33,11 +39,13 @@ class Materials:
         for source in sources:
             if isinstance(source, Description):
                 materials.descriptions.append(source)
+            elif isinstance(source, Model):
+                materials.models.append(source)
             elif isinstance(source, Dataset):
                 materials.datasets.append(source)
             elif isinstance(source, str) and (path := bundled_description(source)):
                 materials.descriptions.append(load_description(path))
-                materials.base = materials.base or load_model(source)
+                materials.bundled.append(load_model(source))
             elif not Path(source).exists():
                 raise InputError(
                     f"{source}: no such file or folder; the bundled names are {', '.join(bundled_names())}"
@@ -45,7 +53,7 @@ class Materials:
             elif Path(source).suffix.lower() == ".toml":
                 materials.descriptions.append(load_description(Path(source)))
             elif Path(source).suffix.lower() == SUFFIX:
-                raise ModelError(f"{source}: a model cannot be taught from; name what it was taught from instead")
+                materials.models.append(load_model(source))
             else:
                 materials.datasets.append(load_dataset(source))
         # The folder "a" holds examples of the described sign "A".
@@ -55,6 +63,12 @@ class Materials:
             for dataset in materials.datasets
         ]
         return materials
+
+    def left_out(self, learnt: Collection[str]) -> list[str]:
+        """A problem for each of the datasets' signs that is not among the `learnt`."""
+        labels = dict.fromkeys(sample.label for dataset in self.datasets for sample in dataset.samples)
+        cause = "no hand was found in any of its examples"
+        return [f"sign {label!r} was left out: {cause}" for label in labels if label not in learnt]
 
     @property
     def describing(self) -> dict[str, Description]:

@@ -13,10 +13,10 @@ from handspell.mesh.figure import Figure, pose_hands
 from handspell.mesh.rig import load_rig
 from handspell.methods.interface import Classifier, Lesson, Shape, find_method
 from handspell.rendering import fast
-from handspell.rendering.backgrounds import plain
 from handspell.rendering.scene import Camera, Scene
 from handspell.rendering.truth import Truth
 from handspell.runtime.model_file import read_model_file, write_model_file
+from handspell.synth.backgrounds import plain
 from handspell.synth.postures import Poses
 from handspell.words.shapes import Shapes, cache_file, pose_pool
 

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_serializer
 from scipy.special import log_softmax
 
 from handspell.core import Cutout, Floats, Ints, ModelError, Track
-from handspell.hands.sighting import SegmenterName
-from handspell.methods.interface import Lesson, Progress
+from handspell.hands.optics import Optics
+from handspell.methods.interface import NEEDS_PICTURES, Lesson, Progress
+from handspell.methods.segmenter import SEGMENTER_NAMES, find_segmenter
 
 _STRANGE = 2.0  # A hand makes no known sign beyond this multiple of the distance that 95% of the examples keep within.
 
@@ -22,7 +23,16 @@ class PixelSettings(BaseModel):
     """What `--set` may change."""
 
     model_config = ConfigDict(extra="forbid")
-    segmenter: SegmenterName = Field("auto", description="auto, skin, backdrop, depth or landmarks")
+    segmenter: str = Field("auto", description="auto, skin, backdrop, depth, landmarks, or a segmenter's model file")
+
+    @property
+    def optics(self) -> Optics:
+        """How hands are to be cut out."""
+        return Optics(find_segmenter(self.segmenter))
+
+    @field_serializer("segmenter")
+    def _without_path(self, segmenter: str) -> str:
+        return segmenter if segmenter in SEGMENTER_NAMES else "network"  # The network goes into the model file.
 
 
 @dataclass(frozen=True)
@@ -44,10 +54,7 @@ class PixelClassifier(ABC):
     def fit(cls, lesson: Lesson, settings: BaseModel, progress: Progress) -> Self:
         examples = [[each for track in shape.examples for each in track.cutouts or ()] for shape in lesson.shapes]
         if len(examples) < 2 or not all(examples):
-            raise ModelError(
-                "this method needs two or more signs, and pictures of every one; `handspell synth` renders them "
-                "from a description"
-            )
+            raise ModelError(NEEDS_PICTURES)
         targets = np.repeat(np.arange(len(examples)), [len(each) for each in examples])
         classifier = cls.learn([cutout for each in examples for cutout in each], targets, settings, lesson.seed)
         progress(1.0)

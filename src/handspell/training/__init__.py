@@ -1,0 +1,1 @@
+"""Training image networks. Only `loop`, `checkpoints`, `export` and `backbones` need the `train` extra."""
