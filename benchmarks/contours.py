@@ -13,6 +13,7 @@ from scipy.stats import f_oneway
 import handspell
 from handspell.datasets import Dataset, Sample, with_hands
 from handspell.evaluation.two_level import two_level
+from handspell.hands.optics import Optics
 from handspell.hands.sighting import Sight
 from handspell.media.photos import read_photo
 from handspell.methods.contour_dtw import Settings
@@ -32,7 +33,7 @@ def turned_massey() -> Dataset:
             path = Path(_scratch.name, f"{len(samples)}.bmp")
             PIL.Image.open(sample.path).rotate(angle, expand=True).save(path)
             samples.append(Sample(str(path), way + sample.label, sample.signer, path))
-    return with_hands(Dataset("39 classes", samples), segmenter="auto")
+    return with_hands(Dataset("39 classes", samples), optics=Optics("auto"))
 
 
 def accuracy(dataset: Dataset, method: str, **settings: object) -> str:
@@ -60,7 +61,7 @@ def others() -> None:
     with tempfile.TemporaryDirectory() as folder:
         handspell.synthesise("csl-coded", folder, 39 * 60, size=160)
         for title, location in (("synthetic csl-coded", folder), ("silhouettes", DATA / "chinese-numbers-silhouettes")):
-            dataset = with_hands(handspell.load_dataset(location), segmenter="auto")
+            dataset = with_hands(handspell.load_dataset(location), optics=Optics("auto"))
             row(title, *(accuracy(dataset, method) for method in ("contour-dtw", "wedges", "template")))
 
 
@@ -72,7 +73,7 @@ def speed() -> None:
         times = []
         for image in images:
             start = time.perf_counter()
-            cutout = Sight(1, "auto").find(image)[0].cutout
+            cutout = Sight(1, Optics("auto")).find(image)[0].cutout
             middle = time.perf_counter()
             classifier.score([cutout])
             times.append((middle - start, time.perf_counter() - middle))

@@ -16,7 +16,8 @@ def network(name: str, *sources, **settings):
 
 def ukrainian(dimensions: int):
     clips = rendered("ukrainian-990-clips", "ukrainian", 990, clips=True, size=128)
-    return network(f"ukrainian-{dimensions}d", clips, epochs=8, dimensions=dimensions)
+    more = rendered("ukrainian-1320-clips-2", "ukrainian", 1320, clips=True, size=128, seed=2)
+    return network(f"ukrainian-more-{dimensions}d", clips, more, epochs=5, dimensions=dimensions)
 
 
 def synthetic() -> None:

@@ -141,7 +141,7 @@ def kana() -> None:
 
 
 def fists() -> None:
-    """`asl` without asl-boxes-yolo, alone and with a small crop network for the fists (its still letters; clips)"""
+    """`asl` without asl-boxes-yolo, alone and with a small crop network for the fists (photos, clips, words)"""
     closed = set("AEMNST")
     sources = [
         part_of(each, lambda s: s.label in closed)
@@ -166,7 +166,7 @@ def digits() -> None:
 
 
 def exported() -> None:
-    """ms for one input in torch and exported; times as fast; the largest difference, as a share of the outputs' range"""
+    """ms for one input in torch and exported; times as fast; the largest difference over the outputs' range"""
     import torch
 
     from handspell.methods.interface import find_method

@@ -14,6 +14,17 @@ from handspell.spelling.transcriber import transcribe
 from handspell.synth.performance import Signer, Style, film
 
 COLUMNS = [f"{axis}{joint}" for joint in range(21) for axis in "xy"]
+# The command line, as it is in the base install.
+WITHOUT_TRAIN = """
+import sys
+from importlib.machinery import PathFinder
+
+hidden, find = {"torch", "torchvision", "timm", "lightning", "onnx", "optuna", "ray"}, PathFinder.find_spec
+PathFinder.find_spec = lambda name, *rest: None if name in hidden else find(name, *rest)
+from handspell.cli import main
+
+main()
+"""
 STEADY = Style(variety=0.3)
 
 

@@ -8,6 +8,7 @@ import handspell
 from handspell import InputError, Reader
 from handspell.datasets import Dataset, with_hands
 from handspell.evaluation.two_level import two_level
+from handspell.hands.optics import Optics
 from handspell.hands.sighting import Sight
 from handspell.media.photos import read_photo
 from handspell.methods.contour_dtw import Settings
@@ -20,7 +21,7 @@ from handspell.methods.wedges import envelope_distances, merge
 @pytest.fixture(scope="module")
 def massey(data):
     samples = [sample for sample in handspell.load_dataset(data / "massey").samples if sample.label in "S1V35Y"]
-    return with_hands(Dataset("massey", samples), segmenter="auto")
+    return with_hands(Dataset("massey", samples), optics=Optics("auto"))
 
 
 def test_dtw_follows_its_definition():
@@ -103,13 +104,16 @@ def test_a_datasets_own_masks_are_used(tmp_path):
     cv2.imwrite(
         f"{tmp_path}/masks/0000000.png", cv2.rectangle(np.zeros((128, 128), np.uint8), (10, 20), (49, 99), 255, -1)
     )
-    sample = with_hands(handspell.load_dataset(tmp_path), segmenter="auto").samples[0]
+    sample = with_hands(handspell.load_dataset(tmp_path), optics=Optics("auto")).samples[0]
     assert sample.sightings[0][1][0].box == (10, 20, 50, 100)
 
 
 def test_the_skin_segmenter_keeps_most_of_a_real_hand(massey):
     images = [read_photo(sample.path).image for sample in massey.samples[::20]]
-    assert np.median([(Sight(1, "skin").mask(image) > 0)[image.max(axis=2) > 28].mean() for image in images]) > 0.75
+    assert (
+        np.median([(Sight(1, Optics("skin")).mask(image) > 0)[image.max(axis=2) > 28].mean() for image in images])
+        > 0.75
+    )
 
 
 def test_the_picture_of_the_stages(cli, data, tmp_path):

@@ -12,7 +12,6 @@ from handspell import Hand, Reader
 from handspell.core import ModelError
 from handspell.core.landmarks import mirror
 from handspell.datasets import Dataset, Sample
-from handspell.methods.interface import METHODS
 from handspell.methods.model import BUNDLED
 from handspell.notation import parse_description
 from handspell.spelling.options import Options
@@ -35,8 +34,8 @@ def share_read_as(model, folder, label):
     return np.mean([reading.text == label for reading in Reader(model).read_all(folder)])
 
 
-@pytest.mark.parametrize("method", METHODS)
-def test_every_method_learns_from_photos_and_survives_saving(data, tmp_path, method):
+@pytest.mark.parametrize("method", ["landmarks", "linear", "contour-dtw", "wedges", "template"])
+def test_every_light_method_learns_from_photos_and_survives_saving(data, tmp_path, method):
     taught = handspell.teach(copy_photos(data / "nus2", tmp_path / "few", "abg", 15), method=method).model
     taught.save(tmp_path / "model")
     unseen = copy_photos(data / "nus2", tmp_path / "unseen", "abg", 20, skip=100)

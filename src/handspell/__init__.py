@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from handspell.segmenting import Segmenter
     from handspell.teaching import Teaching, teach
     from handspell.teaching.pictures import teach_refiner, teach_segmenter
+    from handspell.tuning import tune
     from handspell.words.dictionary import load_dictionary
     from handspell.words.inputs import read_recordings, read_signing
     from handspell.words.learnt import load_elements, teach_elements
@@ -63,6 +64,7 @@ __all__ = [
     "teach_elements",
     "teach_refiner",
     "teach_segmenter",
+    "tune",
 ]
 
 # Each is imported on first use, so that no job waits for what another needs.
@@ -82,6 +84,7 @@ _HOMES = {
     "segmenting": ("Segmenter",),
     "teaching": ("Teaching", "teach"),
     "teaching.pictures": ("teach_refiner", "teach_segmenter"),
+    "tuning": ("tune",),
     "words.dictionary": ("load_dictionary",),
     "words.inputs": ("read_recordings", "read_signing"),
     "words.learnt": ("load_elements", "teach_elements"),

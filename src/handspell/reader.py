@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import math
 import os
-import threading
 import time as clock
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import PIL.Image
 
+from handspell.batches import read_batch
 from handspell.core import Frame, Hand, InputError, Reading, Update
 from handspell.core.pace import LOOKS_PER_SECOND
 from handspell.hands.handedness import settle_handedness
@@ -25,8 +26,9 @@ from handspell.media.photos import Picture, as_image, read_photo
 from handspell.media.tables import TABLE_SUFFIXES, read_table
 from handspell.methods.interface import Progress
 from handspell.methods.model import Model, load_model
-from handspell.runtime.engine import cores
-from handspell.runtime.parallel import in_order
+from handspell.runtime.engine import precision
+from handspell.runtime.journal import Journal
+from handspell.runtime.model_file import checksum
 from handspell.spelling.options import DecoderName, Options
 from handspell.spelling.stills import candidates
 from handspell.spelling.transcriber import Transcriber, transcribe
@@ -84,7 +86,7 @@ class Reader:
         """`model` is a bundled name, a file or a `Model`. docs/reading.md explains the rest."""
         self.model = model if isinstance(model, Model) else load_model(model)
         self._options = Options(isolated, decoder, hold, pause)
-        optics = self.model.optics
+        optics, self._segmenter = self.model.optics, segmenter
         self._optics = replace(optics, segmenter=optics.segmenter and (segmenter or optics.segmenter))
 
     def read(
@@ -97,46 +99,35 @@ class Reader:
         name = os.fspath(source)
         if Path(name).is_dir():
             raise InputError(f"{name}: a folder holds many inputs; use read_all")
-        readings = self._read_file(name, 1, watch, progress or (lambda _: None))
+        readings = self._read_file(name, 1, progress or (lambda _: None), watch)
         if len(readings) > 1:
             raise InputError(f"{name}: the table holds {len(readings)} clips; use read_all")
         return readings[0]
 
     def read_all(
-        self, sources: Location | Iterable[Location], progress: Progress | None = None
+        self,
+        sources: Location | Iterable[Location],
+        progress: Progress | None = None,
+        *,
+        cluster: str | None = None,
+        resume: bool = False,
     ) -> Iterator[Reading | InputError]:
-        """Read files, folders and tables on all cores, in order. A bad input yields its error, and the rest go on.
+        """Read files, folders and tables, in order. A bad input yields its error, and the rest go on.
 
-        `progress` is called, from any thread, with the share of the work that is done.
+        The work is done on all cores, or on the Ray `cluster` at that address. With `resume`, results are kept until
+        the last has been given, so the same call goes on where an interrupted one stopped. `progress` is called, from
+        any thread, with the share of the work that is done.
         """
         inputs = expand([sources] if isinstance(sources, str | os.PathLike) else sources)
-        workers = min(cores(), len(inputs)) or 1
-        done, counting, abandoned = [0.0], threading.Lock(), threading.Event()
+        journal = Journal("read", self._identity(), inputs) if resume else None
+        return read_batch(self._read_file, inputs, progress, cluster, journal)
 
-        def read_one(name: str | InputError) -> list[Reading]:
-            counted = 0.0
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(Reader, **asdict(self._options), segmenter=self._segmenter), (self.model,)  # For a cluster.
 
-            def count(share: float) -> None:
-                nonlocal counted
-                if abandoned.is_set():
-                    raise InputError("reading was abandoned")  # Or Ctrl-C would wait for a long video to end.
-                with counting:
-                    done[0], counted = done[0] + share - counted, share
-                if progress:
-                    progress(min(done[0] / len(inputs), 1.0))
-
-            try:
-                if isinstance(name, InputError):
-                    raise name
-                return self._read_file(name, workers, None, count)
-            finally:
-                count(1.0)
-
-        try:
-            for result in in_order(read_one, inputs, workers):
-                yield from [result] if isinstance(result, InputError) else result
-        finally:
-            abandoned.set()
+    def _identity(self) -> object:
+        """All that a reading depends on, beside its file."""
+        return checksum(asdict(self.model.manifest), self.model.arrays()), self._options, self._segmenter, precision()
 
     def stream(self) -> Stream:
         """Start reading frames of your own."""
@@ -145,7 +136,7 @@ class Reader:
     def _sight(self, workers: int) -> Sight:
         return Sight(workers, self._optics, expected=self._options.isolated)
 
-    def _read_file(self, name: str, workers: int, watch: Watcher | None, count: Progress) -> list[Reading]:
+    def _read_file(self, name: str, workers: int, count: Progress, watch: Watcher | None = None) -> list[Reading]:
         path, sight = Path(name), self._sight(workers)
         if (index := camera_index(name)) is not None:
             return [self._read_camera(name, index, watch)]

@@ -9,7 +9,21 @@ import logging
 import os
 import sys
 
-from handspell.cli import boxes, demo, evaluate, lookup, models, read, segment, spell, stages, studio, synth, teach
+from handspell.cli import (
+    boxes,
+    demo,
+    evaluate,
+    lookup,
+    models,
+    read,
+    segment,
+    spell,
+    stages,
+    studio,
+    synth,
+    teach,
+    tune,
+)
 from handspell.cli.terminal import UsageError, say
 
 
@@ -19,7 +33,7 @@ def main() -> None:
         "handspell", description="Recognise fingerspelling and hand gestures in photos, videos and cameras, offline."
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (read, lookup, teach, evaluate, spell, synth, segment, boxes, studio, stages, models, demo):
+    for module in (read, lookup, teach, evaluate, tune, spell, synth, segment, boxes, studio, stages, models, demo):
         about = module.run.__doc__
         command = commands.add_parser(module.__name__.rpartition(".")[2], help=about, description=about)
         command.set_defaults(run=module.run, parser=command)

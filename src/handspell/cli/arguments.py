@@ -35,12 +35,18 @@ def add_training(parser: argparse.ArgumentParser) -> None:
     """--shots, --seed and --set."""
     parser.add_argument("--shots", type=int, metavar="N", help="use only this many examples of each sign")
     add_seed(parser)
+    add_settings(parser)
+
+
+def add_settings(parser: argparse.ArgumentParser) -> None:
+    """--set."""
     parser.add_argument(
-        "--set", type=_setting, action="append", default=[], metavar="KEY=VALUE", help="a setting of the method"
+        "--set", type=setting, action="append", default=[], metavar="KEY=VALUE", help="a setting of the method"
     )
 
 
-def _setting(pair: str) -> tuple[str, str]:
+def setting(pair: str) -> tuple[str, str]:
+    """One KEY=VALUE."""
     key, equals, value = pair.partition("=")
     if not equals:
         raise argparse.ArgumentTypeError(f"expected KEY=VALUE, got {pair!r}")

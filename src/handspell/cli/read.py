@@ -10,7 +10,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from handspell.cli.arguments import add_decoder, check_output
+from handspell.cli.arguments import add_cluster, add_decoder, check_output
 from handspell.cli.terminal import UsageError, printable, progress_bars, say
 
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--overlay", type=Path, metavar="OUT", help="a photo or video to write, with the results drawn on")
     add("--isolated", action="store_true", help="each input holds exactly one sign")
     add_decoder(parser)
+    add_cluster(parser)
     add("--hold", type=float, metavar="SECONDS", help="how long a sign must be held")
     add("--pause", type=float, metavar="SECONDS", help="how long without a spelling hand ends a word")
 
@@ -57,6 +58,9 @@ def run(arguments: argparse.Namespace) -> int:
         raise UsageError(f"one {format} file holds one input; name a folder for them with -o")
     if overlay and tables:
         raise UsageError("a landmark table has no picture for --overlay to draw on")
+    watched = overlay or any(name.startswith("camera:") for name in names)
+    if watched and arguments.cluster:
+        raise UsageError("cameras and --overlay work on this machine alone, and not with --cluster")
     if output:
         apart = format in ONE_INPUT_A_FILE and (output.is_dir() or ((several or tables) and not named_format))
         check_output(output, [*names, arguments.model], folder=apart)
@@ -70,10 +74,11 @@ def run(arguments: argparse.Namespace) -> int:
 
     failed = False
     with progress_bars() as show, Destination(output, format, named=several or tables) as destination:
-        if overlay or any(name.startswith("camera:") for name in names):
+        if watched:
             results = _one_by_one(reader, inputs, overlay, lambda share: show("Reading", share))
         else:
-            results = reader.read_all(arguments.paths, lambda share: show("Reading", share))
+            options = {"cluster": arguments.cluster, "resume": bool(output) and len(names) > 1}
+            results = reader.read_all(arguments.paths, lambda share: show("Reading", share), **options)
         for result in results:
             if isinstance(result, InputError):
                 failed = True

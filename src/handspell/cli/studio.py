@@ -13,6 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--port", type=int, metavar="N", help="default: 8765, or any free one if that is taken")
     add("--no-browser", dest="browser", action="store_false", help="do not open the page")
     add("--host", default="127.0.0.1", help="the address to listen on; beyond loopback, requests need a token")
+    add("-m", "--model", type=Path, action="append", default=[], metavar="FILE", help="offer this model too")
     add("--folder", type=Path, metavar="DIR", help="where takes, descriptions and models are kept")
 
 
@@ -20,5 +21,6 @@ def run(arguments: argparse.Namespace) -> int:
     """Read, practise, teach and pose in the browser."""
     from handspell.studio.server import serve
 
-    serve(arguments.host, arguments.port, arguments.folder, os.environ.get("HANDSPELL_TOKEN"), arguments.browser, say)
+    token = os.environ.get("HANDSPELL_TOKEN")
+    serve(arguments.host, arguments.port, arguments.folder, arguments.model, token, arguments.browser, say)
     return 0

@@ -78,6 +78,8 @@ class Track:
     flipped: bool = False
     """Whether the track has been mirrored since its exposures were taken."""
     signer: str = ""
+    recording: int = 0
+    """Tells apart the photos and clips that a lesson's tracks were cut from."""
 
     @classmethod
     def of(cls, times: Sequence[float], hands: Sequence[Hand], partners: Sequence[Hand | None] = ()) -> Track:
@@ -113,7 +115,9 @@ class Track:
         partner = None if self.partner is None else mirror(self.partner)
         cutouts = self.cutouts and tuple(cutout.mirrored() for cutout in self.cutouts)
         points, rightness = mirror(self.points), 1 - self.rightness
-        return Track(self.times, points, rightness, partner, cutouts, self.exposures, not self.flipped, self.signer)
+        return replace(
+            self, points=points, rightness=rightness, partner=partner, cutouts=cutouts, flipped=not self.flipped
+        )
 
     def right_handed(self) -> Track:
         """The track as a right hand would have made it."""

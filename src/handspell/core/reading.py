@@ -1,6 +1,7 @@
 """What recognition returns."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from handspell.core.hand import Box, Hand
 
@@ -41,6 +42,12 @@ class Reading:
     def text(self) -> str:
         """The words, with spaces between them."""
         return " ".join(word.text for word in self.words)
+
+    @classmethod
+    def from_fields(cls, fields: dict[str, Any]) -> "Reading":
+        """The reverse of `dataclasses.asdict`, also after a journey through JSON."""
+        signs = tuple(Sign(**each | {"box": tuple(each["box"])}) for each in fields["signs"])
+        return cls(fields["source"], tuple(Word(**each) for each in fields["words"]), signs)
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,9 @@
 """Datasets of boxed hands: Pascal VOC, YOLO and COCO. Each box is one sample."""
 
 import json
+import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -52,7 +53,7 @@ def from_voc(folder: Path, annotations: list[Path]) -> Dataset:
 def from_yolo(folder: Path, names_file: Path) -> Dataset:
     """One text file for each photo, beside it or under labels/ where the photo is under images/."""
     dataset, names = Dataset(folder.name, []), _yolo_names(names_file)
-    unused = {path for path in files_in(folder, frozenset({".txt"})) if "labels" in path.relative_to(folder).parts}
+    unused = set(files_in(folder, frozenset({".txt"})))
     for photo in files_in(folder, PHOTO_SUFFIXES):
         parts = ["labels" if part == "images" else part for part in photo.relative_to(folder).with_suffix(".txt").parts]
         path = next((each for each in (folder.joinpath(*parts), photo.with_suffix(".txt")) if each.is_file()), None)
@@ -64,10 +65,15 @@ def from_yolo(folder: Path, names_file: Path) -> Dataset:
                 with _noting(dataset, f"{path}, line {line}"):
                     if row.strip():
                         dataset.samples.append(_yolo_sample(photo, row.split(), names))
-    dataset.problems.extend(
-        f"{path}: its photo is missing" for path in sorted(unused) if path.name.lower() not in YOLO_NAME_FILES
-    )
+    dataset.problems.extend(f"{path}: its photo is missing" for path in sorted(unused) if _holds_boxes(path))
     return dataset
+
+
+def _holds_boxes(path: Path) -> bool:
+    """As against a README or a list of files."""
+    with suppress(OSError), path.open("rb") as file:
+        return bool(re.match(rb"\W*\d+(\s+[\d.e-]+){4}", file.read(200)))
+    return False
 
 
 def _yolo_names(path: Path) -> dict[str, str]:
@@ -146,12 +152,14 @@ def _noting(dataset: Dataset, place: str) -> Iterator[None]:
         yield
     except KeyError as error:
         dataset.problems.append(f"{place}: {error} is missing")
+    except RecursionError:
+        dataset.problems.append(f"{place}: it is nested too deeply")
     except (
         OSError,
+        OverflowError,
         ValueError,
         TypeError,
         AttributeError,
-        RecursionError,
         ElementTree.ParseError,
         yaml.YAMLError,
     ) as error:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from handspell.core import Floats, Hand, Image, InputError
+from handspell.core import Floats, Hand, InputError
 from handspell.core.landmarks import palm_length
 from handspell.datasets.samples import Dataset, Sample
 from handspell.datasets.sightings import with_hands
@@ -102,8 +102,8 @@ def _frames(path: Path, times: set[float], enough: int | None) -> list[tuple[flo
 
 
 def _limits(photo: Photo) -> Floats:
-    image: Image = photo.image
-    return np.tile(image.shape[1::-1], 2) * photo.shrink
+    limits: Floats = np.tile(photo.image.shape[1::-1], 2) * photo.shrink
+    return limits
 
 
 def _around(hand: Hand, photo: Photo) -> Floats:

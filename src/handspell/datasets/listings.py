@@ -2,16 +2,14 @@
 
 import csv
 import functools
-import itertools
 import unicodedata
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from handspell.core import InputError
 from handspell.core.files import replacing
 from handspell.core.labels import as_cell, clean_label
 from handspell.datasets.samples import Dataset, Sample
-from handspell.media.delimited import HEADER_WITHIN, LABEL_NAMES, SIGNER_NAMES, find_columns, read_rows
+from handspell.media.delimited import LABEL_NAMES, SIGNER_NAMES, read_columns
 from handspell.media.folders import files_in, is_hidden, natural_order
 
 _SPLITS = frozenset({"train", "training", "test", "testing", "val", "valid", "validation"})
@@ -46,20 +44,12 @@ def from_folders(folder: Path) -> Dataset:
 
 def from_labels(path: Path) -> Dataset:
     """A table with the columns file, label and, optionally, signer."""
-    rows = read_rows(path)
-    for _, header in itertools.islice(rows, HEADER_WITHIN):
-        if {"file", "label"} <= (columns := find_columns(header, _COLUMNS)).keys():
-            break
-    else:
-        raise InputError(
-            f"{path}: expected a header with the columns file and label, or with landmarks x0, y0 to x20, y20"
-        )
+    rows = read_columns(path, _COLUMNS, ("file", "label"), "file and label, or with landmarks x0, y0 to x20, y20")
     dataset, locate = Dataset(path.name, []), file_locator(path.parent)
     seen: dict[Path, str] = {}
-    for line, row in rows:
-        cells = {key: row[index] if index < len(row) else "" for key, index in columns.items()}
+    for line, cells in rows:
         label, file = clean_label(cells["label"]), locate(cells["file"])
-        if row == header or (file and seen.get(file) == label):
+        if file and seen.get(file) == label:
             continue
         if file is None:
             dataset.problems.append(f"{path}, line {line}: there is no file {cells['file']!r}")

@@ -21,7 +21,7 @@ from handspell.runtime.engine import cores
 from handspell.runtime.parallel import in_order
 
 # Raise this when the hands that are found change, so that older results are not used.
-_VERSION = 1
+_VERSION = 2
 
 
 def with_hands(

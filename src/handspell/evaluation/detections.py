@@ -94,11 +94,11 @@ def _coco(pictures: Sequence[Detections], labels: list[str], kind: str) -> Any:
     from faster_coco_eval import COCO, COCOeval_faster  # Late, because only detectors need it.
 
     def collection(part: str) -> Any:
-        rows = [(image, *row) for image, each in enumerate(pictures) for row in getattr(each, part) if row[0] in labels]
+        rows = [(image, row) for image, each in enumerate(pictures) for row in getattr(each, part) if row[0] in labels]
         annotations = [
             {"id": number, "image_id": image, "category_id": labels.index(label), "score": float(score), "iscrowd": 0}
             | {"bbox": [*box[:2].tolist(), *(box[2:] - box[:2]).tolist()], "area": float(np.prod(box[2:] - box[:2]))}
-            for number, (image, label, box, score) in enumerate(rows, start=1)
+            for number, (image, (label, box, score)) in enumerate(rows, start=1)
         ]
         images, categories = ([{"id": number} for number in range(len(each))] for each in (pictures, labels))
         return COCO({"images": images, "categories": categories, "annotations": annotations})

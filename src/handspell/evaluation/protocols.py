@@ -48,7 +48,7 @@ def evaluate(
     if model is not None and (also or folds or shots or settings):
         raise HandspellError("folds, shots, settings and further sources apply to a method, not to a finished model")
     report = progress or (lambda stage, share: None)
-    data = _only(dataset if isinstance(dataset, Dataset) else load_dataset(dataset), labels)
+    data = only_labels(dataset if isinstance(dataset, Dataset) else load_dataset(dataset), labels)
 
     conditions = CONDITIONS if robustness is True else tuple(robustness or ())
     if unknown := set(conditions) - set(CONDITIONS):
@@ -81,7 +81,8 @@ def evaluate(
     return replace(result, rival=rival, notes=tuple(dict.fromkeys(result.notes + rival.notes)))
 
 
-def _only(dataset: Dataset, labels: Collection[str] | None) -> Dataset:
+def only_labels(dataset: Dataset, labels: Collection[str] | None) -> Dataset:
+    """The samples that have some labels; for None, all."""
     if labels is None:
         return dataset
     wanted = {fold(clean_label(label)) for label in labels}

@@ -7,7 +7,7 @@ import numpy as np
 
 from handspell.core import Box, Image
 from handspell.hands.palms import anchors
-from handspell.hands.regions import Region, brightened, warp
+from handspell.hands.regions import Region, relit, warp
 from handspell.runtime.engine import Network
 from handspell.runtime.networks import network_path
 
@@ -28,7 +28,7 @@ def find_face(image: Image) -> Box | None:
     # The network needs a large face, so a far one is looked for again in parts of the picture's upper half.
     for region in (whole, *(Region(width * across, max(0.3 * height, near / 2), near) for across in (0.5, 0.3, 0.7))):
         to_picture = region.to_picture(_SIDE)
-        boxes, logits = _network()(brightened(warp(image, to_picture, (_SIDE, _SIDE), cv2.BORDER_CONSTANT)))
+        boxes, logits = _network()(relit(warp(image, to_picture, (_SIDE, _SIDE), cv2.BORDER_CONSTANT)))
         if logits[best := logits.argmax(), 0] > _SURE:
             x, y = to_picture @ np.append(boxes[best, :2] + anchors(_SIDE, _SIDE)[best], 1)
             half = boxes[best, 3] * region.size / _SIDE / 2

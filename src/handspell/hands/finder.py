@@ -21,6 +21,7 @@ PRESENT = 0.5
 
 CLOSE, NEAR, MIDDLE, FAR = View(64, margin=16), View(128), View(176), View(288)
 _SMALL = View(104)  # For a picture too small to hold a far hand.
+FARTHEST = View(416)  # For a hand three metres from a webcam.
 _PADDED = View(96, margin=16)
 _RETRIES = (_PADDED, MIDDLE, View(112, quarter_turns=1), View(112, quarter_turns=2))
 # Every further try is a further chance to see a hand that is not there, so weak evidence needs a surer landmark net.
@@ -49,6 +50,8 @@ class Finder:
             hands += self.search(image, FAR, hands, sure=True)
         elif side > FAR.side and len(hands) > 1:
             hands += self.search(image, MIDDLE, hands, sure=True)
+        if side > FARTHEST.side and not hands:
+            hands = self.search(image, FARTHEST, sure=True)
         hands.sort(key=lambda hand: -float(spread(hand.points)))
         return [replace(hand, id=index) for index, hand in enumerate(hands)]
 

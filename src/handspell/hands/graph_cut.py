@@ -31,8 +31,8 @@ def cut_hands(image: Image, hands: Sequence[Hand]) -> Image:
         states[(along < 0.3 * pointing @ pointing) | (around_bones(points, states.shape, 0.7) > 0)] = cv2.GC_PR_BGD
     for points in landmarks:
         states[landmark_mask(small, points) > 0] = cv2.GC_PR_FGD
-        arm = np.array([points[0, :2], points[0, :2] + 0.4 * (points[0, :2] - points[9, :2])]).round().astype(int)
-        cv2.line(states, *arm.tolist(), cv2.GC_PR_FGD, max(round(0.4 * float(palm_length(points))), 1))
+        start, end = (np.array([[1, 0], [1.4, -0.4]]) @ points[[0, 9], :2]).round().astype(int).tolist()  # The arm.
+        cv2.line(states, start, end, cv2.GC_PR_FGD, max(round(0.4 * float(palm_length(points))), 1))
     bones = np.max([around_bones(points, states.shape, 0.04) for points in landmarks], axis=0) > 0
     states[bones] = cv2.GC_FGD
     if min(np.count_nonzero(states % 2), np.count_nonzero(states % 2 == 0)) > 20:  # Each side needs colours to learn.

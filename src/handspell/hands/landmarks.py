@@ -3,7 +3,7 @@
 import numpy as np
 
 from handspell.core import Hand, Image
-from handspell.hands.regions import Region, brightened
+from handspell.hands.regions import Region, relit
 from handspell.runtime.engine import Network
 
 _SIDE = 224
@@ -13,7 +13,7 @@ _DEPTH_SCALE = 0.4
 
 def read_landmarks(network: Network, image: Image, region: Region) -> Hand:
     """What the network sees in a region. Its `presence` says whether that is a hand at all."""
-    raw, presence, rightness, _ = network(brightened(region.cut(image, _SIDE)))
+    raw, presence, rightness, _ = network(relit(region.cut(image, _SIDE)))
     points = raw.reshape(-1, 3).astype(np.float64)
     to_picture = region.to_picture(_SIDE)
     points[:, :2] = points[:, :2] @ to_picture[:, :2].T + to_picture[:, 2]

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from handspell.core import Floats, Image
-from handspell.hands.regions import Region, brightened, warp
+from handspell.hands.regions import Region, relit, warp
 from handspell.runtime.engine import Network
 
 _STRIDE = 32
@@ -38,7 +38,7 @@ def find_palms(network: Network, image: Image, view: View, least: float) -> list
     linear = np.array([[cos, -sin], [sin, cos]]) / scale
     offset = (width / 2, height / 2) - linear @ (canvas / 2)
     size = int(canvas[0]), int(canvas[1])
-    boxes, logits = network(brightened(warp(image, np.column_stack([linear, offset]), size, cv2.BORDER_CONSTANT)))
+    boxes, logits = network(relit(warp(image, np.column_stack([linear, offset]), size, cv2.BORDER_CONSTANT)))
 
     kept = np.flatnonzero(logits[:, 0] > math.log(least / (1 - least)))
     scores = 1 / (1 + np.exp(-logits[kept, 0]))

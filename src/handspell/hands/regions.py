@@ -13,6 +13,7 @@ from handspell.core import Floats, Image
 # The wrist and the two lowest points of each finger: they stay put while the fingers move.
 _STEADY = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]
 _DIM, _LIT = 150, 210
+_GREY, _SKIN = 4, np.diag([1, 0.8, 0.7])
 
 
 @dataclass(frozen=True)
@@ -93,9 +94,11 @@ def letterboxed(image: Image, side: int, fill: int) -> Image:
     return square
 
 
-def brightened(image: Image) -> Image:
-    """A dim picture made lighter. The networks miss hands in the dark."""
-    peak = int(image.max())
+def relit(image: Image) -> Image:
+    """A dim picture made lighter, and a grey one tinted like skin. The networks miss hands in either."""
+    peak, sampled = int(image.max()), image[4::8, 4::8]
+    if sampled.size and cv2.norm(sampled[..., 0], sampled[..., 2], cv2.NORM_INF) <= _GREY:
+        image = cv2.transform(image, _SKIN)  # type: ignore[assignment]
     return image if peak >= _DIM else cv2.convertScaleAbs(image, alpha=_LIT / max(peak, 20))  # type: ignore[return-value]
 
 

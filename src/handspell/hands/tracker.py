@@ -9,7 +9,7 @@ import numpy as np
 
 from handspell.core import Floats, Frame, Hand, Image
 from handspell.core.landmarks import spread
-from handspell.hands.finder import CLOSE, FAR, MIDDLE, MOST_HANDS, NEAR, PRESENT, Finder, same_hand
+from handspell.hands.finder import CLOSE, FAR, FARTHEST, MIDDLE, MOST_HANDS, NEAR, PRESENT, Finder, same_hand
 from handspell.hands.palms import View
 from handspell.hands.regions import Region
 from handspell.hands.roles import hangs
@@ -20,6 +20,7 @@ DROPOUT = 0.5
 _REFRESH = 0.39  # Seconds after which even an unchanged hand is read again.
 _SEARCH_EVERY = (0.12, 0.59, 1.5)  # Seconds between searches, with no hand in view, with one, and with more.
 _SEARCH_AGAIN = 3.0  # Seconds after which even an unchanged picture is searched again.
+_LONELY = 1.5  # Seconds without a hand after which very small ones are sought too.
 _CHANGED = 14  # Grey levels, in a thumbnail whose averaging has removed the sensor's noise.
 _VIEWS = (None, FAR, None, CLOSE, None, NEAR, None, MIDDLE)  # In turn; None is whichever suited the last hand found.
 
@@ -47,6 +48,7 @@ class Tracker:
         self._searched: dict[View, tuple[float, Image]] = {}
         self._last_search = -math.inf
         self._last_time = -math.inf
+        self._last_hand = math.inf
 
     def track(self, frame: Frame) -> list[Hand]:
         """The hands in the next frame."""
@@ -63,7 +65,7 @@ class Tracker:
                 hands.append(hand)
         if len(hands) < MOST_HANDS:
             hands += [self._adopt(hand, frame) for hand in self._search(frame, hands)]
-        self._last_time = frame.time
+        self._last_time, self._last_hand = frame.time, frame.time if hands else min(self._last_hand, frame.time)
         return hands
 
     def _follow(self, followed: _Followed, frame: Frame, idle: bool) -> Hand | None:
@@ -105,6 +107,10 @@ class Tracker:
                         hands += self._finder.search(frame.image, MIDDLE, known + hands, sure=True)
                     return hands
                 if view is CLOSE and not known and (hands := self._finder.search_close(frame.image)):
+                    return hands
+                # The dearest look waits until nothing else has found a hand for a while.
+                lonely = view is FAR and side > FARTHEST.side and frame.time - self._last_hand >= _LONELY
+                if lonely and (hands := self._finder.search(frame.image, FARTHEST, sure=True)):
                     return hands
         return []
 

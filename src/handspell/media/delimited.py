@@ -7,11 +7,13 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
+from typing import TextIO
 
 from handspell.core import InputError
 from handspell.core.labels import from_cell
 
 MAX_BYTES = 1_000_000_000
+MAX_LINE = 1_000_000
 _LARGEST = 1e10  # Room for times since 1970, in seconds.
 HEADER_WITHIN = 30
 """Rows that may stand above the header, such as a title."""
@@ -23,8 +25,9 @@ def read_rows(path: Path, errors: str = "strict") -> Iterator[tuple[int, list[st
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path}: over the limit of {MAX_BYTES:,} bytes for a table")
         with path.open(encoding="utf-8-sig", errors=errors, newline="") as file:
-            head = list(itertools.islice(file, 2 * HEADER_WITHIN))
-            rows = csv.reader(itertools.chain(head, file), delimiter=_separator(head), skipinitialspace=True)
+            lines = _lines(file, path)
+            head = list(itertools.islice(lines, 2 * HEADER_WITHIN))
+            rows = csv.reader(itertools.chain(head, lines), delimiter=_separator(head), skipinitialspace=True)
             for row in rows:
                 cells = [from_cell(cell.strip()) for cell in row]
                 if any(cells):
@@ -35,6 +38,28 @@ def read_rows(path: Path, errors: str = "strict") -> Iterator[tuple[int, list[st
         raise InputError(f"{path}: not UTF-8 text; save it again as 'CSV UTF-8'") from error
     except csv.Error as error:
         raise InputError(f"{path}: not a CSV table ({error})") from error
+
+
+def _lines(file: TextIO, path: Path) -> Iterator[str]:
+    while line := file.readline(MAX_LINE + 1):
+        if len(line) > MAX_LINE:
+            raise InputError(f"{path}: a line is over the limit of {MAX_LINE:,} characters")
+        yield line
+
+
+def read_columns(
+    path: Path, names: Mapping[str, Collection[str]], needed: Collection[str], expected: str
+) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row below the header that has the `needed` columns, by the keys of `names`; not a repeated header."""
+    rows = read_rows(path)
+    for _, header in itertools.islice(rows, HEADER_WITHIN):
+        if set(needed) <= (columns := find_columns(header, names)).keys():
+            break
+    else:
+        raise InputError(f"{path}: expected a header with the columns {expected}")
+    for line, row in rows:
+        if row != header:
+            yield line, {key: row[index] if index < len(row) else "" for key, index in columns.items()}
 
 
 def _separator(lines: list[str]) -> str:

@@ -21,7 +21,7 @@ def is_hidden(name: str) -> bool:
     return name.startswith(".") or name == "__MACOSX"
 
 
-def files_in(folder: Path, suffixes: frozenset[str] = PHOTO_SUFFIXES | VIDEO_SUFFIXES) -> list[Path]:
+def files_in(folder: Path, suffixes: frozenset[str] | None = PHOTO_SUFFIXES | VIDEO_SUFFIXES) -> list[Path]:
     """The files in a folder and all below it, by default its photos and videos, with 2.jpg before 10.jpg."""
     found, visited = [], set()
     for parent, folders, names in os.walk(folder, followlinks=True):
@@ -30,7 +30,7 @@ def files_in(folder: Path, suffixes: frozenset[str] = PHOTO_SUFFIXES | VIDEO_SUF
         if real not in visited:
             found += [Path(parent, name) for name in names if not is_hidden(name)]
         visited.add(real)
-    return sorted((path for path in found if path.suffix.lower() in suffixes), key=natural_order)
+    return sorted((path for path in found if suffixes is None or path.suffix.lower() in suffixes), key=natural_order)
 
 
 def natural_order(name: object) -> list[str | int]:

@@ -67,6 +67,8 @@ class Lesson:
     seed: int = 0
     earlier: tuple[Classifier, tuple[str, ...]] | None = None
     """A classifier to build on, with the names of its shapes. A method may ignore it."""
+    others: Sequence[Track] = ()
+    """Recorded hands that make none of the shapes. A method may ignore them."""
     scenes: Sequence[Boxing] = ()
     """For a method that finds hands itself: whole pictures, whose boxes are labelled with the shapes' names."""
     members: Sequence[Model] = ()

@@ -1,7 +1,8 @@
 """What a model says of itself. docs/model-file.md is the reference."""
 
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, fields, is_dataclass
+from types import UnionType
+from typing import Any, Literal, get_args, get_origin
 
 
 @dataclass(frozen=True)
@@ -45,3 +46,24 @@ class Manifest:
     sources: tuple[Source, ...] = ()
     checked: str = ""
     """What real recordings the model was measured on."""
+
+    @classmethod
+    def from_fields(cls, fields: dict[str, Any]) -> "Manifest":
+        """The reverse of `dataclasses.asdict`, also after a journey through JSON. A wrong type raises TypeError."""
+        manifest: Manifest = _typed(fields, cls)
+        return manifest
+
+
+def _typed(value: Any, kind: Any) -> Any:
+    """Pydantic would do this, but importing it would add a tenth to the time that one photo takes."""
+    origin, parts = get_origin(kind), get_args(kind)
+    if is_dataclass(kind) and isinstance(value, dict):
+        kinds = {each.name: each.type for each in fields(kind)}
+        return kind(**{name: _typed(each, kinds[name]) for name, each in value.items()})  # type: ignore[operator]
+    if origin is tuple and isinstance(value, list | tuple):
+        return tuple(_typed(each, parts[0]) for each in value)
+    if origin is dict and isinstance(value, dict):
+        return {name: _typed(each, parts[1]) for name, each in value.items()}
+    if value in parts if origin is Literal else type(value) in (parts if origin is UnionType else (kind,)):
+        return value
+    raise TypeError(f"expected {kind}")

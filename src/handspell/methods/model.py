@@ -14,7 +14,7 @@ import numpy as np
 from handspell.core import Floats, ModelError, Track
 from handspell.hands.optics import Optics, SegmenterName
 from handspell.methods.interface import Classifier, find_method
-from handspell.methods.manifest import Manifest, SignEntry, Source
+from handspell.methods.manifest import Manifest
 from handspell.methods.movements import movement_features
 from handspell.methods.perceptron import Perceptron
 from handspell.methods.segmenter import SEGMENTER_NAMES, Segmentation
@@ -104,7 +104,8 @@ class Model:
         for sign in manifest.signs:
             fits &= all(index in range(len(manifest.shapes)) for index in (sign.start, sign.stroke, sign.end))
             fits &= sign.movement is None or sign.movement in range(len(manifest.movements))
-        if not (fits and manifest.signs and self.optics and np.isfinite(shapes).all()):
+        fits &= 0 <= manifest.threshold < 1 and np.isfinite(shapes).all() and np.isfinite(moves).all()
+        if not (fits and manifest.signs and self.optics):
             raise ValueError("the manifest does not match the arrays")
 
     @staticmethod
@@ -143,13 +144,7 @@ def load_model(name: str | os.PathLike[str]) -> Model:
 
 def assemble(fields: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
     """A model from its stored manifest and arrays."""
-    nested: dict[str, Any] = {
-        "signs": tuple(SignEntry(**sign | {"after": tuple(sign["after"])}) for sign in fields["signs"]),
-        "sources": tuple(Source(**source) for source in fields["sources"]),
-        "shapes": tuple(fields["shapes"]),
-        "movements": tuple(fields["movements"]),
-    }
-    manifest = Manifest(**(fields | nested))
+    manifest = Manifest.from_fields(fields)
     movements = Perceptron.from_arrays(arrays_under("movements/", arrays)) if manifest.movements else None
     classifier = find_method(manifest.method).from_arrays(arrays_under("shapes/", arrays))
     named = manifest.settings.get("segmenter", "auto") in SEGMENTER_NAMES

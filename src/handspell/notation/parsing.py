@@ -18,6 +18,7 @@ FORMAT = 1
 MAX_BYTES = 2_000_000
 MAX_FORMS = 64
 MAX_STEPS = 32
+MAX_LIKES = 17
 
 Table: TypeAlias = dict[str, Any]
 
@@ -128,6 +129,8 @@ def read_toml(text: str, source: str) -> Table:
     except tomllib.TOMLDecodeError as error:
         advice = 'Values, and names of signs other than A-Z, need straight quotes: [signs."あ"], thumb = "out"'
         raise DescriptionError(f"{source}: {error}. {advice}") from None
+    except ValueError:
+        raise DescriptionError(f"{source}: a number in it is far too long") from None
 
 
 def _table(value: object, allowed: tuple[str, ...]) -> Table:
@@ -157,8 +160,10 @@ def _expand(label: str, tables: Table, through: tuple[str, ...]) -> list[Table]:
             model = clean_label(str(table.pop("like")))
             if model not in tables:
                 raise values.not_one_of(model, tables)
-            if model in through or len(through) > 16:
+            if model in through:
                 raise ValueError(f"{model!r} leads round in a circle")
+            if len(through) >= MAX_LIKES:
+                raise ValueError(f"over the limit of {MAX_LIKES} signs that are each like the next")
             bases = _expand(model, tables, (*through, label))
     with _at("variants"):
         listed = table.pop("variants", [])

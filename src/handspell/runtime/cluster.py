@@ -1,14 +1,16 @@
 """Spreading work over this machine's cores or over a Ray cluster. The work is the same object either way."""
 
-import functools
+import logging
 import os
 import socket
+import sys
 import uuid
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
-from typing import Any, TypeVar
+from logging.handlers import BufferingHandler
+from typing import Any, TypeAlias, TypeVar, cast
 from urllib.parse import urlsplit
 
 from handspell.core import HandspellError, InputError
@@ -19,7 +21,11 @@ from handspell.runtime.parallel import attempt, in_order
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_Done: TypeAlias = tuple[list[Any], list[str]]
+"""A task's results, and the warnings that the user would otherwise never see."""
+
 _TRIES = 5  # For a task whose worker or node dies.
+_log = logging.getLogger(__name__)
 
 
 def spread(
@@ -40,8 +46,8 @@ def spread(
         import joblib  # Late, because reading never needs it.
 
         key, pool = uuid.uuid4().hex, joblib.Parallel(workers, return_as="generator", batch_size=1)
-        for results in pool(joblib.delayed(_run)(key, lambda: work, task) for task in _tasks(items, weight)):
-            yield from results
+        for done in pool(joblib.delayed(_run)(key, lambda: work, task) for task in _tasks(items, weight)):
+            yield from _handed_back(done)
     else:
         yield from in_order(work, items, workers)
 
@@ -60,22 +66,34 @@ def _tasks(items: Iterable[Item], weight: Callable[[Item], float]) -> Iterator[l
 _received: dict[str, Callable[[Any], Any]] = {}
 
 
-def _run(key: str, fetch: Callable[[], Callable[[Item], Result]], task: list[Item]) -> list[Result | InputError]:
+def _run(key: str, fetch: Callable[[], Callable[[Any], Any]], task: list[Any]) -> _Done:
     """One task in a worker process, which keeps the work with its compiled networks for the next."""
     if key not in _received:
         use_one_core()
         _received.clear()
         _received[key] = fetch()
-    return [attempt(_received[key], item) for item in task]
+    warnings, log = BufferingHandler(sys.maxsize), logging.getLogger("handspell")
+    log.addHandler(warnings)
+    try:
+        return [attempt(_received[key], item) for item in task], [each.getMessage() for each in warnings.buffer]
+    finally:
+        log.removeHandler(warnings)
 
 
-def _run_on_ray(held: list[Any], folder: str, task: list[Any]) -> list[Any] | HandspellError | OSError:
+def _handed_back(done: _Done) -> list[Any]:
+    results, warnings = done
+    for warning in warnings:
+        _log.warning("%s", warning)
+    return results
+
+
+def _run_on_ray(held: list[Any], folder: str, task: list[Any]) -> _Done | HandspellError | OSError:
     import ray
 
     with suppress(OSError):  # Relative paths mean what they do where the command was given.
         os.chdir(folder)
     try:
-        return _run(held[0].hex(), functools.partial(ray.get, held[0]), task)
+        return _run(held[0].hex(), lambda: cast("Any", ray.get(held[0])), task)
     except (HandspellError, OSError) as error:
         return error  # Raised here, it would come back wrapped in a traceback.
 
@@ -90,9 +108,9 @@ def _on_ray(work: Callable[[Item], Result], tasks: Iterator[list[Item]], address
                 waiting.extend(remote.remote(held, os.getcwd(), task) for task in islice(tasks, max(room, 0)))  # noqa: PTH109
                 if not waiting:
                     return
-                if isinstance(results := ray.get(waiting.popleft()), Exception):
-                    raise results
-                yield from results
+                if isinstance(done := ray.get(waiting.popleft()), Exception):
+                    raise done
+                yield from _handed_back(done)
         except ray.exceptions.RayError as error:
             cause = str(getattr(error, "cause", None) or error).strip().splitlines()[-1]
             raise HandspellError(f"the cluster could not finish the work: {cause}") from error
@@ -117,7 +135,7 @@ def _connected(address: str) -> Iterator[Any]:
             if not (parts.hostname and parts.port):
                 raise ValueError("expected HOST:PORT or auto")
             socket.create_connection((parts.hostname, parts.port), timeout=5).close()
-        ray.init(address=address, log_to_driver=False, logging_level="error")
+        ray.init(address=address, log_to_driver=False, logging_level=logging.ERROR)
     except (OSError, ValueError, RuntimeError) as error:
         raise HandspellError(f"no Ray cluster can be joined at {address}: {' '.join(str(error).split())}") from error
     try:

@@ -36,6 +36,7 @@ def read_model_file(path: Path) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
             if header["format"] > FORMAT:
                 formats = f"format {header['format']}, and this one reads {FORMAT}"
                 raise ModelError(f"{path}: made by a newer handspell ({formats}); upgrade")
+            json.dumps(header, ensure_ascii=False).encode()  # Half of a surrogate pair could never be printed.
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (it is not a dict)
         if not isinstance(header["manifest"], dict) or header["sha256"] != checksum(header["manifest"], arrays):
             raise damaged
@@ -64,5 +65,5 @@ def checksum(manifest: dict[str, Any], arrays: dict[str, np.ndarray]) -> str:
     """What the file's header calls sha256."""
     digest = hashlib.sha256(json.dumps(manifest, sort_keys=True).encode())
     for name in sorted(arrays):
-        digest.update(np.ascontiguousarray(arrays[name]))
+        digest.update(arrays[name].tobytes())
     return digest.hexdigest()

@@ -19,12 +19,14 @@ from starlette.requests import ClientDisconnect
 from handspell.core import HandspellError, InputError
 from handspell.media.folders import VIDEO_SUFFIXES
 from handspell.media.photos import PHOTO_SUFFIXES
+from handspell.methods.interface import DEFAULT_METHOD
 from handspell.notation import Description
 from handspell.notation.splitting import split_text
 from handspell.notation.wording import movement_words
 from handspell.outputs.formats import render
 from handspell.outputs.lettering import FONT
 from handspell.reader import Reader
+from handspell.runtime.extras import installed
 from handspell.studio.library import Library
 from handspell.studio.live import converse
 from handspell.studio.sets import NotFoundError, SignSet, checked_label
@@ -63,6 +65,11 @@ def _reading(library: Library) -> APIRouter:
         """The bundled models, and those of the sets that have been trained."""
         return library.models()
 
+    @routes.get("/methods")
+    def methods() -> list[str]:
+        """Those worth offering for takes. The ones that see pixels are there only with the train extra."""
+        return [DEFAULT_METHOD, *(("retinanet-dsc", "mobilenet3d") if installed("train") else ())]
+
     @routes.websocket("/live")
     async def live(socket: WebSocket, model: str = "asl") -> None:
         await converse(socket, library, model)
@@ -70,7 +77,7 @@ def _reading(library: Library) -> APIRouter:
     @routes.post("/read")
     async def read(request: Request, name: str, model: str = "asl") -> dict[str, object]:
         """Read the photo or video that is the request's body. The suffix of `name` says which it is."""
-        shown, reader = PureWindowsPath(name), Reader(library.model(model))
+        shown, reader = PureWindowsPath(name), Reader(await asyncio.to_thread(library.model, model))
         if shown.suffix.lower() not in PHOTO_SUFFIXES | VIDEO_SUFFIXES:
             raise InputError(f"{shown.name}: not named as a photo or a video")
         with tempfile.TemporaryDirectory() as folder:
@@ -195,13 +202,15 @@ def _teaching(library: Library) -> APIRouter:
         library.set(id).describe(label, None)
 
     @routes.post("/{id}/train")
-    def train(id: str) -> dict[str, object]:
+    def train(id: str, method: str = DEFAULT_METHOD, epochs: int | None = None) -> dict[str, object]:
         """Teach the set's model, and answer when that is done."""
         signs = library.set(id)
         if not training.acquire(blocking=False):
             raise HTTPException(409, "another model is being trained; try again when it is done")
         try:
-            return signs.train(lambda stage, share: stages.update({id: {"stage": stage, "share": share}}))
+            return signs.train(
+                method, epochs, lambda stage, share: stages.update({id: {"stage": stage, "share": share}})
+            )
         finally:
             stages.pop(id, None)
             training.release()

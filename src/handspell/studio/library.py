@@ -1,6 +1,7 @@
 """The models and sets that the studio offers. Callers name them by id, never by path."""
 
 import functools
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 from handspell.core import HandspellError
 from handspell.methods.model import Model, bundled_names, load_model
 from handspell.notation import Description, find_description
+from handspell.runtime.journal import stamp
 from handspell.studio.sets import NotFoundError, SignSet
 
 _bundled_description = functools.cache(find_description)
@@ -16,8 +18,10 @@ _bundled_description = functools.cache(find_description)
 class Library:
     """The bundled models, and a folder of sets."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, files: Sequence[Path] = ()) -> None:
+        """`files` are further models, which get the ids file-1, file-2 and so on."""
         self.folder = folder.resolve()
+        self._files = {f"file-{number}": (path.stem, load_model(path)) for number, path in enumerate(files, start=1)}
 
     def sets(self) -> list[SignSet]:
         """Every set, oldest first. A damaged one does not hide the rest."""
@@ -44,21 +48,24 @@ class Library:
         """A bundled model, or a set's."""
         if id in bundled_names():
             return _bundled_model(id)
+        if id in self._files:
+            return self._files[id][1]
         if not (file := self.set(id).model_file).is_file():
             raise NotFoundError("this set has not been trained yet")
-        return load_model(file)
+        return _set_model(file, stamp(file))
 
     def description(self, id: str) -> Description:
         """The signs of a model that are described, and so can be shown."""
         if id in bundled_names():
             return _bundled_description(id)
-        if not (parts := self.set(id).descriptions()):
-            raise NotFoundError("this model was taught from takes alone, so the 3D hand cannot show its signs")
+        if id in self._files or not (parts := self.set(id).descriptions()):
+            raise NotFoundError("this model comes with no description, so the 3D hand cannot show its signs")
         return replace(parts[0], signs={label: forms for part in parts for label, forms in part.signs.items()})
 
     def models(self) -> list[dict[str, object]]:
         """What the page lists."""
         names = {id: _bundled_model(id).manifest.name for id in bundled_names()}
+        names |= {id: name for id, (name, _) in self._files.items()}
         names |= {each.id: each.name for each in self.sets() if each.model_file.is_file()}
         listed: list[dict[str, object]] = []
         for id, name in names.items():
@@ -72,3 +79,9 @@ class Library:
 @functools.cache
 def _bundled_model(name: str) -> Model:
     return load_model(name)
+
+
+@functools.lru_cache(maxsize=8)
+def _set_model(file: Path, version: str) -> Model:
+    """An image network takes a while to compile, so it is kept until its file changes."""
+    return load_model(file)

@@ -26,7 +26,13 @@ _USUAL_PORT = 8765
 
 
 def serve(
-    host: str, port: int | None, folder: Path | None, token: str | None, browser: bool, say: Callable[[str], None]
+    host: str,
+    port: int | None,
+    folder: Path | None,
+    models: list[Path],
+    token: str | None,
+    browser: bool,
+    say: Callable[[str], None],
 ) -> None:
     """Serve until Ctrl-C. Beyond loopback a token is made up if none is given."""
     listener = _listen(host, port)
@@ -35,7 +41,7 @@ def serve(
     token = token or (None if bound.is_loopback else secrets.token_urlsafe(24))
     name = "localhost" if bound.is_unspecified else f"[{address}]" if bound.version == 6 else address
     url = f"http://{name}:{port}/" + (f"?token={quote(token, safe='')}" if token else "")
-    library = Library(folder or user_data_path("handspell") / "studio")
+    library = Library(folder or user_data_path("handspell") / "studio", models)
     app = Guard(create_app(library), token)
     settings = uvicorn.Config(
         app, log_level="warning", ws_max_size=MAX_FRAME_BYTES, ws_per_message_deflate=False, timeout_graceful_shutdown=2

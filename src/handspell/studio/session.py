@@ -28,6 +28,8 @@ class Record(BaseModel):
     set: str
     label: str
     seconds: float = Field(2, ge=0.5, le=10)
+    always: bool = False
+    """Keep it even if the model sees no hand, as in a glove."""
 
 
 class Command(BaseModel):
@@ -42,10 +44,11 @@ class Command(BaseModel):
 
 
 class _Take(ExitStack):
-    def __init__(self, signs: SignSet, label: str, seconds: float) -> None:
+    def __init__(self, signs: SignSet, label: str, seconds: float, always: bool) -> None:
         super().__init__()
         self._signs, self._label, self._seconds, self._path = signs, label, seconds, signs.new_take()
         self._video = self.enter_context(VideoWriter(self._path))
+        self._always = always
         self._start: float | None = None
         self._with_hand: list[bool] = []
 
@@ -56,7 +59,7 @@ class _Take(ExitStack):
         self._with_hand.append(bool(update.hands))
         if update.time - self._start < self._seconds and len(self._with_hand) < 120 * self._seconds:
             return None
-        if np.mean(self._with_hand) < 0.3:
+        if np.mean(self._with_hand) < 0.3 and not self._always:
             self.abandon()
             return {"take": None, "error": "No hand was in view, so the take was not kept."}
         self.close()
@@ -90,12 +93,14 @@ class Session:
             self._practice = command.practise, Coach(signs[command.practise])
         if record := command.record:
             self.close()
-            self._take = _Take(self._library.set(record.set), checked_label(record.label), record.seconds)
+            self._take = _Take(
+                self._library.set(record.set), checked_label(record.label), record.seconds, record.always
+            )
         if command.fit:
             from handspell.studio.posing import table_of
 
             if self._hand is None:
-                raise HandspellError("No hand is in view.")
+                raise HandspellError("No hand with landmarks is in view.")
             return {"pose": table_of(self._hand)}
         return None
 
@@ -103,17 +108,18 @@ class Session:
         """Read one frame."""
         image = decode_photo(io.BytesIO(encoded), "the frame", most=MAX_FRAME_PIXELS).image
         update = self._stream.push(image, time)
-        self._hand = update.hands[int(prominence(update.hands).argmax())] if update.hands else None
+        signing = update.hands[int(prominence(update.hands).argmax())] if update.hands else None
+        self._hand = signing if signing and signing.jointed else None
         hands = [
             {
                 "id": hand.id,
                 "box": np.round(hand.box, 1).tolist(),
-                "points": hand.points.round(1).tolist(),
+                "points": hand.points.round(1).tolist() if hand.jointed else [],
                 "candidates": [
                     {"label": label, "score": round(score, 3)} for label, score in update.candidates[hand.id]
                 ],
             }
-            for hand in sorted(update.hands, key=lambda hand: hand is not self._hand)
+            for hand in sorted(update.hands, key=lambda hand: hand is not signing)
         ]
         reply = {"time": time, "width": image.shape[1], "height": image.shape[0], "hands": hands, "text": update.text}
         if self._practice:

@@ -115,14 +115,15 @@ class SignSet:
         own = [load_description(self.description_file)] if self.described() else []
         return [find_description(self.base), *own] if self.base else own
 
-    def train(self, progress: Callable[[str, float], None]) -> dict[str, object]:
+    def train(self, method: str, epochs: int | None, progress: Callable[[str, float], None]) -> dict[str, object]:
         """Teach the set's model from all that it holds, and report what its teacher should know."""
         from handspell.teaching import teach  # Late, so that the studio starts quickly.
 
         own = [self.description_file] * bool(self.described()) + [self.folder] * bool(self.takes())
         if not own:
             raise HandspellError("record a take or pose a sign first")
-        taught = teach(*[self.base] * bool(self.base), *own, progress=progress)
+        settings = {"epochs": epochs} if epochs else {}
+        taught = teach(*[self.base] * bool(self.base), *own, method=method, settings=settings, progress=progress)
         taught.model.save(self.model_file)
         signs = taught.model.manifest.signs
         return {

@@ -78,7 +78,8 @@ def teach_ensemble(
     )
     model = Model(manifest, classifier, first.movements)
     model.check()
-    problems = [problem for each in (*materials.datasets, *teachings) for problem in each.problems]
+    problems = [line for each in materials.datasets for line in each.problems]
+    problems += [line for each in teachings for line in each.problems]
     without_hand = tuple(dict.fromkeys(name for each in teachings for name in each.without_hand))
     curves = tuple(curves for each in teachings for curves in each.curves)
     return Teaching(model, without_hand, (), tuple(dict.fromkeys(problems)), curves)

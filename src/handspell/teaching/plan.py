@@ -7,11 +7,12 @@ from typing import Literal
 import numpy as np
 
 from handspell.core import Track
+from handspell.hands.lenses import WindowLens
 from handspell.methods.interface import Shape
 from handspell.methods.manifest import SignEntry
 from handspell.methods.movements.training import Clip, Movement
 from handspell.notation import Form
-from handspell.teaching.strokes import find_strokes, held_frames
+from handspell.teaching.strokes import find_strokes, held_frames, signing_span
 
 _MOST_FRAMES = 40  # Frames taken from one clip for its shape; more would only repeat it.
 
@@ -24,6 +25,8 @@ class Plan:
     shapes: list[Shape] = field(default_factory=list)
     movements: list[Movement] = field(default_factory=list)
     no_movement: Movement = field(default_factory=lambda: Movement("none"))
+    passing: list[Track] = field(default_factory=list)
+    """Windows in which a hand only comes or goes."""
     _shape_index: dict[Hashable, int] = field(default_factory=dict)
     _movement_index: dict[Hashable, int] = field(default_factory=dict)
 
@@ -70,11 +73,19 @@ class Plan:
                 self.no_movement.clips.append(Clip(track))
                 self._add_example(sign.stroke, track[held_frames(track)])
 
-    def show_whole(self, label: str, tracks: Sequence[Track]) -> None:
+    def show_whole(self, label: str, tracks: Sequence[Track], lens: WindowLens) -> None:
         """Add examples of a sign for a method that sees movement itself, to which the whole sign is one shape."""
         shape = self._shape(label, (), "start", label)
         self.signs[label] = SignEntry(label, shape, shape, shape)
-        self.shapes[shape].examples.extend(track.right_handed() for track in tracks)
+        for track in (each.right_handed() for each in tracks):
+            taken = [each[lens] for each in track.exposures or ()]
+            ends = np.array([look for look, each in enumerate(taken) if not look or each is not taken[look - 1]])
+            (first, last), middles = signing_span(track), (ends - (lens.window - 1) / 2).clip(min=0)
+            outside = np.maximum(first - middles, middles - last)
+            self.shapes[shape].examples.append(track[ends[outside <= max(outside.min(), 0)]])
+            # Every hand moves as it comes and goes, which must not be taken for a sign's own movement.
+            if len(passing := ends[outside > max(outside.min(), 2)]):
+                self.passing.append(track[passing[[len(self.passing) % len(passing)]]])
 
     def _add_example(self, shape: int, track: Track) -> None:
         track = track[:: len(track) // _MOST_FRAMES + 1]

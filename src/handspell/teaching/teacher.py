@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 from handspell.core import ModelError, Track
 from handspell.datasets import Dataset, with_hands
 from handspell.hands.handedness import settle_handedness
+from handspell.hands.lenses import WindowLens
 from handspell.hands.optics import Optics
 from handspell.methods.ensemble.training import Settings as EnsembleSettings
 from handspell.methods.interface import DEFAULT_METHOD, DETECTORS, Lesson, find_method
@@ -77,7 +78,7 @@ def _teach(materials: Materials, method: str, settings: BaseModel, seed: int, re
         )
     manifest = _manifest(materials, datasets, plan, method, settings, seed)
     base = materials.base
-    lesson = Lesson(tuple(plan.shapes), seed, (base.classifier, base.manifest.shapes) if base else None)
+    lesson = Lesson(tuple(plan.shapes), seed, (base.classifier, base.manifest.shapes) if base else None, plan.passing)
     model = _train(manifest, plan, lesson, materials, settings, report)
     without_hand = tuple(s.name for dataset in datasets for s in dataset.samples if s.sightings and not s.has_hand)
     lookalikes = tuple(find_lookalikes(model, plan.shapes, seed))
@@ -87,7 +88,7 @@ def _teach(materials: Materials, method: str, settings: BaseModel, seed: int, re
 def _mostly_tracked(datasets: list[Dataset]) -> bool:
     """Whether the landmark networks follow these hands, as they may not follow gloves."""
     clips = [sample.sightings for dataset in datasets for sample in dataset.samples if sample.sightings]
-    return sum(np.mean([bool(hands) for _, hands in clip]) >= 0.4 for clip in clips) >= 0.9 * len(clips)
+    return sum(sum(bool(hands) for _, hands in clip) >= 0.4 * len(clip) for clip in clips) >= 0.9 * len(clips)
 
 
 def _plan(materials: Materials, datasets: list[Dataset], optics: Optics) -> Plan:
@@ -97,14 +98,19 @@ def _plan(materials: Materials, datasets: list[Dataset], optics: Optics) -> Plan
     for label, description in materials.describing.items():
         plan.describe(label, description.signs[label], description.after.get(label, ()))
     tracks: dict[str, list[Track]] = defaultdict(list)
+    recordings: dict[str, int] = {}
     for dataset in datasets:
         usable = [sample for sample in dataset.samples if sample.has_hand]
         clips = [(sample.signer, sample.sightings or []) for sample in usable]
         settled = settle_handedness(clips, materials.base.right_hand_odds if materials.base else None)
         for sample, sightings in zip(usable, settled, strict=True):
-            tracks[sample.label].append(replace(signing_track(sightings), signer=sample.signer))
+            recording = recordings.setdefault(sample.name, len(recordings))
+            tracks[sample.label].append(replace(signing_track(sightings), signer=sample.signer, recording=recording))
     for label, each in tracks.items():
-        (plan.show_whole if optics.sees_movement else plan.show)(label, each)
+        if optics.lenses and isinstance(lens := optics.lenses[0], WindowLens):
+            plan.show_whole(label, each, lens)
+        else:
+            plan.show(label, each)
     return plan
 
 

@@ -22,8 +22,8 @@ import joblib
 import numpy as np
 import torch
 from lightning.fabric import Fabric
-from lightning.fabric.plugins.environments import LightningEnvironment
-from lightning.fabric.strategies import DDPStrategy
+from lightning.fabric.plugins.environments.lightning import LightningEnvironment
+from lightning.fabric.strategies.ddp import DDPStrategy
 
 from handspell.core import Ints, ModelError
 from handspell.runtime.downloads import cache_folder
@@ -122,8 +122,8 @@ class _Run:
 
     def __call__(self, fabric: Fabric, task: Task, progress: Callable[[float], None]) -> Position | ModelError:
         for layer in (each for each in task.modules() if isinstance(each, torch.nn.Conv2d | torch.nn.ConvTranspose2d)):
-            layer.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-        optimiser = _optimiser(fabric.to_device(task).groups(), self.settings)
+            layer.to(memory_format=torch.channels_last)
+        optimiser = _optimiser(task.to(fabric.device).groups(), self.settings)
         position = load_checkpoint(self.checkpoint, task, optimiser)
         wrapped, stepper = fabric.setup(task, optimiser)
         total, saved, clock = self.steps * self.settings.epochs, time.monotonic(), time.monotonic()
@@ -222,14 +222,14 @@ def _on_several(fabric: Fabric, run: _Run, task: Task, progress: Callable[[float
 
     threading.Thread(target=watch, daemon=True).start()
     try:
-        outcome: Position | ModelError = fabric.launch(_in_process, run, task, done)  # type: ignore[arg-type]
+        outcome: Position | ModelError = fabric.launch(functools.partial(_in_process, run, done), task)  # type: ignore[arg-type]
     finally:
         ended.set()
     load_checkpoint(run.checkpoint, task)
     return outcome
 
 
-def _in_process(fabric: Fabric, run: _Run, task: Task, done: Any) -> Position | ModelError:
+def _in_process(run: _Run, done: Any, fabric: Fabric, task: Task) -> Position | ModelError:
     torch.set_num_threads(max(cores() // fabric.world_size, 1))
     return run(fabric, task, lambda share: setattr(done, "value", share))
 

@@ -16,7 +16,7 @@ def listed(text: str) -> list[str]:
 def default(name: str, value: object) -> Any:
     """One of the fields below, with another default."""
     field = TrainingSettings.model_fields[name]
-    changed = Field(value, description=field.description)
+    changed: Any = Field(value, description=field.description)
     changed.metadata = field.metadata
     return changed
 

@@ -1,6 +1,5 @@
 """Kinect-style recordings: a table of joints, and 16-bit depth frames. docs/words.md gives the format."""
 
-import itertools
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +8,7 @@ import numpy as np
 
 from handspell.core import Cutout, InputError
 from handspell.hands.cutouts import cut_out, nearness
-from handspell.media.delimited import HEADER_WITHIN, find_columns, parse_number, read_rows
+from handspell.media.delimited import parse_number, read_columns
 from handspell.words.signing import MAX_SECONDS, TOO_LONG, Signing, bridged, evenly, roles
 
 JOINTS = "joints.csv"
@@ -24,15 +23,8 @@ def read_depth_recording(table: Path) -> Signing:
     """The signing in a joints.csv, with the pixels of the frames that it names."""
     if not table.is_file():
         raise InputError(f"a depth recording's folder must hold {JOINTS}")
-    rows, needed = read_rows(table), ["time", "depth", *_POSITIONS]
-    for _, header in itertools.islice(rows, HEADER_WITHIN):
-        if set(needed) <= (columns := find_columns(header, _COLUMNS)).keys():
-            break
-    else:
-        raise InputError(f"{table}: expected a header with the columns {', '.join(needed)}")
-    files, numbers = [], []
-    for line, row in rows:
-        cells = {key: row[index] if index < len(row) else "" for key, index in columns.items()}
+    needed, files, numbers = ["time", "depth", *_POSITIONS], [], []
+    for line, cells in read_columns(table, _COLUMNS, needed, ", ".join(needed)):
         try:
             given = [parse_number(cells[key]) if cells.get(key) else np.nan for key in (*_POSITIONS, "focal")]
             numbers.append([parse_number(cells["time"]), *given])

@@ -27,6 +27,8 @@ class CropExamples:
 
     pictures: list[Image]
     targets: Ints
+    none: int
+    """The target for no sign."""
     signers: list[str]
     recordings: list[int]
     augmentations: list[str]
@@ -38,17 +40,21 @@ class CropExamples:
         """Every distinct exposure of the lesson's examples."""
         rows = []
         tracks = [(target, track) for target, shape in enumerate(lesson.shapes) for track in shape.examples]
-        for number, (target, track) in enumerate(tracks):
+        none = len(lesson.shapes)
+        tracks += [(none, track) for track in lesson.others]
+        for target, track in tracks:
             taken = list(dict.fromkeys(each[optics.lenses[0]] for each in track.exposures or ()))
             for exposure in taken if optics.sees_movement else taken[:: len(taken) // _FROM_A_CLIP + 1]:
-                rows.append((_with_mask(pixels_of(exposure, track.flipped)), target, track.signer, number))
-        if not 2 <= len({row[1] for row in rows}) == len(lesson.shapes):
+                rows.append((_with_mask(pixels_of(exposure, track.flipped)), target, track.signer, track.recording))
+        if not 2 <= len({row[1] for row in rows} - {none}) == len(lesson.shapes):
             raise ModelError(NEEDS_PICTURES)
         pictures, targets, signers, recordings = (list(column) for column in zip(*rows, strict=True))
         # Landmarks tell left hands from right ones, so a network behind them need only allow for their slips.
         flips = 0.1 if optics.by_landmarks else 0.5
         backgrounds = Backgrounds.load(settings.backgrounds)
-        return cls(pictures, np.array(targets), signers, recordings, listed(settings.augmentations), flips, backgrounds)
+        return cls(
+            pictures, np.array(targets), none, signers, recordings, listed(settings.augmentations), flips, backgrounds
+        )
 
     def batch(self, indices: Ints, rng: np.random.Generator | None) -> Batch:
         pictures, targets = [self.pictures[index] for index in indices], self.targets[indices]
@@ -56,7 +62,7 @@ class CropExamples:
             return {"pixels": np.stack([picture[..., :3] for picture in pictures]), "targets": targets}
         empty = rng.random(len(indices)) < _NO_HAND
         varied = [self._varied(picture, none, rng) for picture, none in zip(pictures, empty, strict=True)]
-        return {"pixels": np.stack(varied), "targets": np.where(empty, self.targets.max() + 1, targets)}
+        return {"pixels": np.stack(varied), "targets": np.where(empty, self.none, targets)}
 
     def _varied(self, picture: Image, without_hand: bool, rng: np.random.Generator) -> Image:
         change, side = Change.some_of(self.augmentations, rng, self.flips), picture.shape[-2]

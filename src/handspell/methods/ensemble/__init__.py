@@ -84,7 +84,7 @@ class Classifier:
     def opinions(self, track: Track) -> tuple[Floats, Floats]:
         """(members, frames, shapes + 1) probabilities, and for each frame that of a right hand."""
         scored = [member.shape_probabilities(track) for member in self.members]
-        opinions = []
+        opinions: list[Floats] = []
         for member, (shapes, _), (mapping, whole) in zip(self.members, scored, self._mappings, strict=True):
             # Each member's own threshold becomes one half.
             odds = member.manifest.threshold / (1 - member.manifest.threshold)
@@ -112,7 +112,8 @@ class Classifier:
         return np.column_stack([shapes, mean[:, -1]]), rightness
 
     def log_probabilities(self, track: Track) -> Floats:
-        return np.log(self.shape_probabilities(track)[0] + 1e-30)
+        result: Floats = np.log(self.shape_probabilities(track)[0] + 1e-30)
+        return result
 
     @cached_property
     def _mappings(self) -> list[tuple[Floats, bool]]:

@@ -9,6 +9,7 @@ from handspell.methods.mobilenet3d import Settings
 from handspell.training.backbones import create_backbone, normalised
 
 _SMALL = 112
+_EAGERNESS = 4.0  # The outer slices start from nothing, so they learn this much faster than the pretrained weights.
 
 
 class Inflated(nn.Module):
@@ -27,10 +28,11 @@ class Inflated(nn.Module):
 
     def kernel(self) -> torch.Tensor:
         """As `conv3d` would take it, for a clip whose first and last looks are repeated."""
-        return torch.stack([self.moving[0], self.still.weight - self.moving.sum(dim=0), self.moving[1]], dim=2)
+        before, after = _EAGERNESS * self.moving[0], _EAGERNESS * self.moving[1]
+        return torch.stack([before, self.still.weight - before - after, after], dim=2)
 
     def forward(self, features: torch.Tensor) -> torch.Tensor:
-        clips = features.permute(0, 2, 3, 1).unflatten(0, (-1, self._looks))
+        clips = torch.unflatten(features.permute(0, 2, 3, 1), 0, (-1, self._looks))
         clips = torch.cat([clips[:, :1], clips, clips[:, -1:]], dim=1)
         # Three 2D convolutions train faster on a CPU than torch's own `conv3d`.
         shifted = [clips[:, shift : shift + self._looks : self._stride].flatten(0, 1) for shift in range(3)]

@@ -1,7 +1,7 @@
 // Starts the page, and switches between its views.
 import { announce, notify, on } from "./common.js";
 import { loadModels } from "./models.js";
-import { loadSets } from "./sets.js";
+import { loadMethods, loadSets } from "./sets.js";
 import "./files.js";
 import "./pose.js";
 import "./practise.js";
@@ -20,4 +20,4 @@ function showView() {
 on(window, "hashchange", showView);
 on("notice-close", "click", () => notify(""));
 showView();
-loadModels().then(() => loadSets()).catch((error) => notify(error.message));
+Promise.all([loadMethods(), loadModels().then(() => loadSets())]).catch((error) => notify(error.message));

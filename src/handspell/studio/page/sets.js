@@ -4,6 +4,18 @@ import { loadModels, model } from "./models.js";
 
 export let set = null;
 
+const METHODS = {
+  landmarks: "Landmarks (seconds)",
+  "retinanet-dsc": "Pixels: several hands (minutes)",
+  mobilenet3d: "Pixels: movement, gloves (minutes)",
+};
+
+export async function loadMethods() {
+  const methods = await call("GET", "methods");
+  $("method").replaceChildren(...methods.map((value) => make("option", { value }, METHODS[value])));
+  $("method").parentElement.hidden = methods.length < 2;
+}
+
 export async function loadSets(wanted = localStorage.getItem("set")) {
   const sets = await call("GET", "sets");
   const chosen = sets.find((each) => each.id === wanted) ?? sets.at(-1);
@@ -46,7 +58,7 @@ on("train", "click", async () => {
   showProgress(id).catch(() => {});
   const lines = [];
   try {
-    const { labels, moving, lookalikes, problems } = await call("POST", `sets/${id}/train`);
+    const { labels, moving, lookalikes, problems } = await call("POST", `sets/${id}/train?method=${$("method").value}`);
     lines.push(`Ready: ${labels.length} ${labels.length === 1 ? "sign" : "signs"}. Try it in front of the camera.`);
     if (moving.length && !set.base) lines.push(`Taken as moving: ${moving.join(", ")}.`);
     lines.push(...lookalikes.map(([one, other]) => `“${one}” and “${other}” are hard to tell apart.`), ...problems);

@@ -59,6 +59,7 @@ on("take-form", "submit", async () => {
   if ($("record").ariaDisabled) return;
   requireCamera();
   const record = { set: (await requireSet()).id, label: $("label").value, seconds: Number($("seconds").value) };
+  record.always = $("method").value === "mobilenet3d";
   $("record").ariaDisabled = "true";
   await countDown("Recording");
   if (!$("record").ariaDisabled || shown() !== "teach") return finish();
