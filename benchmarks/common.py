@@ -3,6 +3,7 @@
 import atexit
 import functools
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -14,38 +15,61 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import handspell
+from handspell.core.files import replacing
 
 if TYPE_CHECKING:
     from handspell.datasets import Dataset, Sample
 
 DATA = Path(os.environ.get("HANDSPELL_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
 HANDSPELL = (sys.executable, "-m", "handspell")
+PAGE = Path(__file__).resolve().parents[1] / "docs" / "results.md"
+_rows: list[str] = []
+_TIMER = """
+import os, subprocess, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
+print(status, time.perf_counter() - start, usage.ru_maxrss)
+"""
 
 
 def measure(*command: object, **environment: str) -> tuple[float, float]:
     """Seconds, and peak memory in MB."""
-    start = time.perf_counter()
-    quiet = subprocess.DEVNULL
-    process = subprocess.Popen(list(map(str, command)), stdout=quiet, stderr=quiet, env=os.environ | environment)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    # Linux counts a parent's peak memory towards its child's, so a small process stands between.
+    timer = [sys.executable, "-S", "-c", _TIMER, *map(str, command)]
+    status, seconds, peak = subprocess.run(timer, capture_output=True, env=os.environ | environment).stdout.split()
+    if int(status):
         sys.exit(f"failed: {' '.join(map(str, command[:6]))} ...")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    return float(seconds), int(peak) / 1024
 
 
-def row(*cells: object) -> None:
+def row(*cells: object) -> str:
     """Print one row of a Markdown table."""
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
+    _rows.append(f"| {' | '.join(map(str, cells))} |\n")
+    print(_rows[-1], end="", flush=True)
+    return _rows[-1]
 
 
 def run_parts(*parts: Callable[[], None]) -> None:
-    """Run the parts named on the command line, or all of them."""
-    by_name = {part.__name__: part for part in parts}
-    if set(sys.argv[1:]) - set(by_name):
+    """Run the parts named on the command line, or all of them. With --write, their rows go into the results page."""
+    by_name, names = {part.__name__: part for part in parts}, [name for name in sys.argv[1:] if name != "--write"]
+    if set(names) - set(by_name):
         sys.exit(f"The parts are: {' '.join(by_name)}")
-    for name in sys.argv[1:] or by_name:
+    for name in names or by_name:
         print(f"\n{name}: {by_name[name].__doc__}\n", flush=True)
+        _rows.clear()
         by_name[name]()
+        if "--write" in sys.argv:
+            write_table(f"{Path(sys.argv[0]).name} {name}", _rows)
+
+
+def write_table(part: str, rows: list[str]) -> None:
+    """Replace the body of the table that follows the part's name in the results page."""
+    heading = rf"(`{re.escape(part)}`(?:(?!\n\|).)*\n\|[^\n]*\n\|[^\n]*\n)(?:\|[^\n]*\n)*"
+    page, count = re.subn(heading, lambda found: found[1] + "".join(rows), PAGE.read_text("utf-8"), count=1, flags=re.S)
+    if not count:
+        sys.exit(f"{PAGE.name} has no table after `{part}`")
+    with replacing(PAGE) as temporary:
+        temporary.write_text(page, "utf-8")
 
 
 @functools.cache

@@ -16,8 +16,8 @@ def network(name: str, *sources, **settings):
 
 def ukrainian(dimensions: int):
     clips = rendered("ukrainian-990-clips", "ukrainian", 990, clips=True, size=128)
-    more = rendered("ukrainian-1320-clips-2", "ukrainian", 1320, clips=True, size=128, seed=2)
-    return network(f"ukrainian-more-{dimensions}d", clips, more, epochs=5, dimensions=dimensions)
+    more = rendered("ukrainian-990-clips-2", "ukrainian", 990, clips=True, size=128, seed=2)
+    return network(f"ukrainian-more-{dimensions}d", clips, more, epochs=4, dimensions=dimensions)
 
 
 def synthetic() -> None:
@@ -48,7 +48,7 @@ def robustness() -> None:
 def real() -> None:
     """asl-letter-clips with each signer left out (macro F1, accuracy)"""
     made = rendered("asl-312-clips", "asl", 312, clips=True, size=128)
-    for title, also, epochs in (("real clips alone", [], 4), ("with 312 rendered clips", [made], 12)):
+    for title, also, epochs in (("real clips alone", [], 4), ("with 312 rendered clips", [made], 10)):
         settings = {"validation": 0, "epochs": epochs, "steps": 30}
         result = handspell.evaluate(DATA / "asl-letter-clips", method="mobilenet3d", also=also, settings=settings)
         row(title, f"{result.summary()['macro_f1']:.3f}", f"{result.accuracy:.1%}")

@@ -13,22 +13,30 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 import numpy as np
-from common import DATA, row
+from common import DATA, row, write_table
 
 import handspell
 
 _RATE = 25
 _GROUPS = 4
+_TITLES = {
+    "pseudo_data": "Pseudo-data only",
+    "pseudo_data_one_example": "Pseudo-data and one example",
+    "dictionary": "Element models",
+    "one_example": "Element models and one example",
+    "starter": "`asl-starter` among its 57 words; pseudo-data only",
+}
 
 
-def load(folder: Path) -> list[dict]:
+def load(folder: Path, most: int | None = None) -> list[dict]:
     """Each clip's row, with its signing, or None where it shows no hand."""
     with (folder / "clips.csv").open(encoding="utf-8") as file, np.load(folder / "clips.npz") as stored:
-        clips, points, offsets = list(csv.DictReader(file)), stored["points"], stored["offsets"]
+        clips, points, offsets = list(csv.DictReader(file))[:most], stored["points"], stored["offsets"]
     for clip, start, end in zip(clips, offsets, offsets[1:], strict=False):
         clip["asl_lex_entry"] = clip["asl_lex_entry"].strip()
         x, y, width, height = (float(clip[f"face_{key}"] or "nan") for key in "xywh")
         face = x - width / 2, y - height / 2, x + width / 2, y + height / 2
+        clip |= {"points": points[start:end], "face": face}
         try:
             clip["signing"] = handspell.Signing.of(np.arange(end - start) / _RATE, points[start:end], face)
         except handspell.InputError:
@@ -90,10 +98,13 @@ if __name__ == "__main__":
     parser.add_argument("--train", type=Path, default=DATA / "asl-words")
     parser.add_argument("--test", type=Path, default=DATA / "asl-words")
     parser.add_argument("--json", action="store_true")
+    parser.add_argument("--write", action="store_true", help="put the rows into the results page")
     arguments = parser.parse_args()
     results = measure(arguments.train, arguments.test)
     if arguments.json:
         print(json.dumps(results))
     else:
-        for name, value in results.items():
-            row(name, f"{value:.1%}" if "_top" in name else round(value, 1))
+        rows = [row(title, *(f"{results[f'{key}_top{top}']:.1%}" for top in (1, 10))) for key, title in _TITLES.items()]
+        print(f"Ranking {results['entries_ranked']:,} entries: {results['ranking_ms']:.0f} ms")
+        if arguments.write:
+            write_table("words.py", rows)

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import PIL.Image
@@ -148,3 +149,9 @@ def test_a_newer_model_is_refused_in_one_line(cli, tmp_path):
     safetensors.numpy.save_file({"a": np.zeros(1)}, tmp_path / "model", {"handspell": json.dumps({"format": 2})})
     (line,) = cli("models", tmp_path / "model", code=1).stderr.splitlines()
     assert "newer handspell" in line
+
+
+@pytest.mark.parametrize("file", sorted(Path(__file__).with_name("stored").iterdir()), ids=lambda file: file.stem)
+def test_models_from_earlier_releases_open_and_read(data, tmp_path, file):
+    """They were taught from a description of V and B, or from its renders."""
+    assert handspell.evaluate(copy_photos(data / "massey", tmp_path, "VB", 6), model=file).accuracy >= 0.8

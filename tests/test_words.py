@@ -166,7 +166,8 @@ def test_a_pose_file_gives_what_its_landmarks_give(cli, clips, tmp_path):
     assert [match["word"] for match in json.loads(done.stdout)["matches"]] == [match.word for match in expected.matches]
 
 
-def test_a_rendered_hand_beside_a_real_face(cli, data, tmp_path):
+def word_clip(data, path):
+    """A rendered V that falls, beside a real face."""
     face = PIL.Image.open(data / "backgrounds/1700.jpg").crop((15, 38, 60, 88))
     background = plain((640, 480))
     background[10:210, 230:410] = np.asarray(face.resize((180, 200)))
@@ -176,7 +177,11 @@ def test_a_rendered_hand_beside_a_real_face(cli, data, tmp_path):
         (n / 25, fast.render(rig, Scene([hand.moved(np.array([-1.4, y, 0]))], camera, background)))
         for n, y in enumerate(heights)
     ]
-    dictionary, clip = written(tmp_path / "words.csv", ROWS), write_video(tmp_path / "fall.mp4", frames)
+    return write_video(path, frames)
+
+
+def test_a_rendered_hand_beside_a_real_face(cli, data, tmp_path):
+    dictionary, clip = written(tmp_path / "words.csv", ROWS), word_clip(data, tmp_path / "fall.mp4")
     lines = cli("lookup", clip, "--dictionary", dictionary).stdout.splitlines()
     assert [line.split() for line in lines[2:4]] == [
         ["seen", "v", "chest", "down"],

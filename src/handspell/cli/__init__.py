@@ -32,6 +32,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         "handspell", description="Recognise fingerspelling and hand gestures in photos, videos and cameras, offline."
     )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for module in (read, lookup, teach, evaluate, tune, spell, synth, segment, boxes, studio, stages, models, demo):
         about = module.run.__doc__
@@ -68,6 +69,14 @@ def _prepare_process() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     logging.getLogger("handspell").addHandler(_Sayer())
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version  # Late, because it is slow to import.
+
+        print(f"handspell {version('handspell')}")
+        parser.exit()
 
 
 class _Sayer(logging.Handler):

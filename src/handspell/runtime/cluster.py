@@ -138,7 +138,12 @@ def _connected(address: str) -> Iterator[Any]:
         ray.init(address=address, log_to_driver=False, logging_level=logging.ERROR)
     except (OSError, ValueError, RuntimeError) as error:
         raise HandspellError(f"no Ray cluster can be joined at {address}: {' '.join(str(error).split())}") from error
+    # Ray prints its news, such as of a worker that died, on stdout among the results, and has no setting for that.
+    driver: Any = ray._private.worker
+    show = driver.print_to_stdstream
+    driver.print_to_stdstream = lambda data, ignore_prefix: show(data | {"is_err": True}, ignore_prefix)
     try:
         yield ray
     finally:
         ray.shutdown()
+        driver.print_to_stdstream = show

@@ -21,7 +21,7 @@ class Library:
     def __init__(self, folder: Path, files: Sequence[Path] = ()) -> None:
         """`files` are further models, which get the ids file-1, file-2 and so on."""
         self.folder = folder.resolve()
-        self._files = {f"file-{number}": (path.stem, load_model(path)) for number, path in enumerate(files, start=1)}
+        self._files = {f"file-{number}": (path, load_model(path)) for number, path in enumerate(files, start=1)}
 
     def sets(self) -> list[SignSet]:
         """Every set, oldest first. A damaged one does not hide the rest."""
@@ -58,6 +58,8 @@ class Library:
         """The signs of a model that are described, and so can be shown."""
         if id in bundled_names():
             return _bundled_description(id)
+        if id in self._files and (beside := self._files[id][0].with_suffix(".toml")).is_file():
+            return find_description(beside)
         if id in self._files or not (parts := self.set(id).descriptions()):
             raise NotFoundError("this model comes with no description, so the 3D hand cannot show its signs")
         return replace(parts[0], signs={label: forms for part in parts for label, forms in part.signs.items()})
@@ -65,7 +67,7 @@ class Library:
     def models(self) -> list[dict[str, object]]:
         """What the page lists."""
         names = {id: _bundled_model(id).manifest.name for id in bundled_names()}
-        names |= {id: name for id, (name, _) in self._files.items()}
+        names |= {id: path.stem for id, (path, _) in self._files.items()}
         names |= {each.id: each.name for each in self.sets() if each.model_file.is_file()}
         listed: list[dict[str, object]] = []
         for id, name in names.items():
