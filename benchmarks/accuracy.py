@@ -1,12 +1,14 @@
 """The accuracy figures of docs/results.md: `python benchmarks/accuracy.py [PART]...`."""
 
+import os
 import string
+import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from common import DATA, row, run_parts
+from common import DATA, row, run_parts, work
 
 import handspell
 from handspell.datasets import Dataset, with_hands
@@ -35,9 +37,9 @@ def hands() -> None:
     """photos with a hand found, and backgrounds that give text"""
     for name in ("nus2", "asl-digits", "hagrid-crops", "asl-boxes-yolo", "gesture-boxes-voc", "egohands-coco"):
         row(name, f"{np.mean([sample.has_hand for sample in load(name).samples]):.1%}")
-    for model in handspell.bundled_names():
-        readings = list(handspell.Reader(model).read_all(DATA / "backgrounds"))
-        row(f"backgrounds, {model}", f"{np.mean([bool(reading.text) for reading in readings]):.2%}")
+    readers = map(handspell.Reader, handspell.bundled_names())
+    shares = [np.mean([bool(reading.text) for reading in each.read_all(DATA / "backgrounds")]) for each in readers]
+    row("backgrounds that give text, by model", f"{min(shares):.2%} to {max(shares):.2%}")
 
 
 def signs() -> None:
@@ -87,6 +89,23 @@ def taught() -> None:
         report(title, handspell.evaluate(DATA / dataset, method="landmarks", **options))
 
 
+def peer() -> None:
+    """against MediaPipe with a small MLP, on a fifth of the signers (samples, theirs, ours)"""
+    for name in ("nus2", "asl-digits", "massey"):
+        dataset = handspell.load_dataset(DATA / name)
+        tested, folders = sorted({sample.signer for sample in dataset.samples})[::-5], []
+        for side in (False, True):
+            folders.append(work() / f"peer-{name}-{side}")
+            rows = [f"{s.path},{s.label}\n" for s in dataset.samples if (s.signer in tested) == side]
+            folders[-1].mkdir(exist_ok=True)
+            (folders[-1] / "labels.csv").write_text("".join(["file,label\n", *rows]), "utf-8")
+        said = subprocess.run(
+            [os.environ["PEER_PYTHON"], DATA.parent / "peer.py", "teach", *folders], capture_output=True
+        )
+        ours = handspell.evaluate(folders[1], model=handspell.teach(folders[0]).model)
+        row(name, len(ours.outcomes), f"{float(said.stdout.split()[-1]):.1%}", f"{ours.accuracy:.1%}")
+
+
 def unknown() -> None:
     """three labels left out of teaching, three times, on unseen signers (known accepted, unknown refused)"""
     for name, shots in (("nus2", None), ("asl-digits", None), ("nus2", 5)):
@@ -106,4 +125,4 @@ def unknown() -> None:
 
 
 if __name__ == "__main__":
-    run_parts(hands, signs, spelling, sources, taught, unknown)
+    run_parts(hands, signs, spelling, sources, taught, peer, unknown)

@@ -6,7 +6,7 @@ import pytest
 
 import handspell
 from handspell.datasets import Dataset, Sample, with_hands
-from handspell.evaluation import Evaluation, protocols
+from handspell.evaluation import Evaluation, protocols, scores
 from handspell.evaluation.outcomes import Outcome
 from handspell.evaluation.statistics import accuracy_interval, paired_test
 
@@ -29,12 +29,12 @@ def test_no_signer_is_on_both_sides(postures, monkeypatch):
         taught[teaching.model] = {sample.signer for sample in part.samples}
         return teaching
 
-    def answer(model, samples, options, answer=protocols.answer):
+    def answer(model, samples, options, answer=scores.answer):
         sides.append((taught[model], {sample.signer for sample in samples}))
         return answer(model, samples, options)
 
     monkeypatch.setattr(protocols, "teach", teach)
-    monkeypatch.setattr(protocols, "answer", answer)
+    monkeypatch.setattr(scores, "answer", answer)
     result = handspell.evaluate(postures, method="linear")
     assert len(sides) == 5
     assert all(len(training | testing) == 8 and not training & testing for training, testing in sides)

@@ -173,6 +173,21 @@ def test_segment_needs_no_model_and_mirrors_the_folder(cli, data, tmp_path):
     assert len(list((tmp_path / "out/clip").iterdir())) == 3
 
 
+def test_black_bars_round_a_photo_are_not_its_background(data):
+    photo = read_photo(data / "nus2/a/000.jpg").image
+    barred = handspell.Segmenter()(np.pad(photo, ((20, 20), (20, 20), (0, 0))))
+    assert dice(barred[20:-20, 20:-20], handspell.Segmenter()(photo)) > 0.7
+
+
+def test_an_ensemble_keeps_its_landmarks_where_a_dataset_has_masks(tmp_path):
+    handspell.synthesise("asl-digits", tmp_path, 120)
+    model = handspell.teach(tmp_path, method="ensemble", settings={"members": "linear,template"}).model
+    assert model.classifier.members[1].manifest.settings["segmenter"] == "landmarks"
+    seen = handspell.evaluate(tmp_path, model=model).outcomes
+    assert all(hand.jointed and hand.cutout for each in seen for hand in each.sample.sightings[0][1])
+    assert np.mean([each.right for each in seen]) > 0.9
+
+
 def test_a_mask_never_replaces_its_photo(data, tmp_path):
     PIL.Image.open(data / "nus2/a/000.jpg").save(photo := tmp_path / "hand.png")
     before = photo.read_bytes()

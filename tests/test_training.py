@@ -97,9 +97,16 @@ def test_neither_a_signer_nor_a_clip_is_on_both_sides(seed):
     clips = np.random.default_rng(seed).integers(200, size=900)
     signers = np.array([f"s{clip % 12}" for clip in clips])
     for groups, known in ((signers, list(signers)), (clips, [""] * 900)):
-        held = hold_out(known, clips.tolist(), 0.2, seed)
+        held = hold_out(known, clips.tolist(), [()] * 900, 0.2, seed)
         assert 0.05 < held.mean() <= 0.2
         assert not set(groups[held]) & set(groups[~held])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_only_signer_of_a_sign_is_never_held_out(seed):
+    signers = [f"s{number % 4}" for number in range(80)]
+    held = hold_out(signers, range(80), [{"usual" if each == "s3" else each, "usual"} for each in signers], 0.5, seed)
+    assert set(np.array(signers)[held]) == {"s3"}
 
 
 def test_the_papers_recipe_is_a_preset_that_set_overrides():

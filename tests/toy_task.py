@@ -9,6 +9,7 @@ from handspell.training.loop import Task
 class Greys:
     signers = tuple(f"s{number % 8}" for number in range(64))
     recordings = range(64)
+    signs = ((),) * 64
 
     def batch(self, indices, rng):
         levels = (indices / 64).astype(np.float32)

@@ -31,7 +31,13 @@ def backdrop_mask(image: Image) -> Image:
 def is_cut_out(image: Image) -> bool:
     """Whether a picture is a silhouette, or has had its background made black."""
     sampled = image[::4, ::4]
-    return bool((_edge(image).max(axis=1) < 6).mean() > 0.55 or ((sampled < 24) | (sampled > 232)).mean() > 0.93)
+    if ((sampled < 24) | (sampled > 232)).mean() > 0.93:
+        return True
+    if (_edge(image).max(axis=1) < 6).mean() <= 0.55:
+        return False
+    # Black bars round an ordinary photo leave a full rectangle, as no hand does.
+    lit = (sampled.max(axis=2) >= 6).view(np.uint8)
+    return bool(lit.sum() < 0.95 * np.prod(cv2.boundingRect(lit)[2:]))
 
 
 def depth_mask(image: Image) -> Image:

@@ -40,6 +40,8 @@ class Optics:
     finder: PixelFinder | None = None
     sees_movement: bool = False
     """The model judges a sign's movement from its exposures, so nothing else needs to."""
+    jointed: bool = False
+    """Landmarks are needed beside the cutout, so a dataset's own mask cannot stand in for the hand."""
 
     @property
     def by_landmarks(self) -> bool:
@@ -53,7 +55,7 @@ class Optics:
 
     def covers(self, other: Optics) -> bool:
         """Whether hands that were seen through these serve for `other` too."""
-        same_hands = (self.segmenter, self.finder) == (other.segmenter, other.finder)
+        same_hands = (self.segmenter, self.finder, self.jointed) == (other.segmenter, other.finder, other.jointed)
         return same_hands and set(other.lenses) <= set(self.lenses)
 
 

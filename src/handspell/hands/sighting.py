@@ -63,8 +63,10 @@ class Sight:
         given = read_mask(mask, image) if mask and self.optics.pixels else None
         if found is not None:
             hands = [replace(hand, points=hand.points / photo.shrink) for hand in found]
+        elif given is not None and self.optics.segmenter and not self.optics.jointed:
+            hands = self._outlined(image, given)
         else:
-            hands = self._outlined(image, given) if given is not None and self.optics.segmenter else self._search(image)
+            hands = self._search(image)
         hands = self._exposer()(Frame(image if given is None else np.dstack([image, given])), hands)
         return [replace(hand, points=hand.points * photo.shrink) for hand in hands]
 

@@ -1,5 +1,6 @@
 """Teaching an ensemble: its members from some signers, and their combination from the others."""
 
+import itertools
 import logging
 from collections.abc import Callable
 from dataclasses import replace
@@ -16,7 +17,7 @@ from handspell.methods.interface import METHODS, Lesson, Shape
 from handspell.methods.model import Model, load_model
 from handspell.teaching.examples import signing_track
 from handspell.teaching.results import Stages, Teaching
-from handspell.teaching.settings import check_settings
+from handspell.teaching.settings import check_settings, optics_for
 from handspell.teaching.sources import Materials
 from handspell.training.examples import hold_out
 from handspell.training.settings import listed
@@ -39,6 +40,10 @@ def teach_ensemble(
     if "ensemble" in methods or len(methods) + len(finished) < 2:
         raise ModelError("an ensemble needs two or more members, none of them an ensemble")
     own = {method: check_settings(method, settings.of_member(method)) for method in methods}
+    if not all(optics.segmenter for optics in (*map(optics_for, own.values()), *(each.optics for each in finished))):
+        # Beside a member that needs landmarks, hands are cut out by those, so that is what the others must learn from.
+        cut = {name: each for name, each in own.items() if optics_for(each).segmenter}
+        own |= {name: each.model_copy(update={"segmenter": "landmarks"}) for name, each in cut.items()}
     seen = {source.name for member in finished for source in member.manifest.sources if source.examples}
     for name in (each.name for each in materials.datasets if each.name in seen and settings.combine != "voting"):
         _log.warning("A member was taught from a dataset named %s. If it is this one, it will be overrated", name)
@@ -86,16 +91,12 @@ def teach_ensemble(
 
 
 def _split(datasets: list[Dataset], share: float, seed: int) -> tuple[list[Dataset], list[Dataset]]:
-    """Whole signers are held out; at least one, and never every example of a sign."""
+    """Whole signers are held out: one at least, if one has no more than half of the samples."""
     samples = [sample for dataset in datasets for sample in dataset.samples]
-    signers, files = (
-        [each.signer for each in samples],
-        np.unique([each.name for each in samples], return_inverse=True)[1],
-    )
-    held = hold_out(signers, files.tolist(), share, seed)
-    held = held if held.any() else hold_out(signers, files.tolist(), 0.5, seed)
-    taught = {sample.label for sample, out in zip(samples, held, strict=True) if not out}
-    apart = {sample for sample, out in zip(samples, held, strict=True) if out and sample.label in taught}
+    files = np.unique([each.name for each in samples], return_inverse=True)[1].tolist()
+    facts = [each.signer for each in samples], files, [{each.label} for each in samples]
+    held = hold_out(*facts, share, seed)
+    apart = set(itertools.compress(samples, held if held.any() else hold_out(*facts, 0.5, seed)))
     kept, rest = (
         [replace(each, samples=[sample for sample in each.samples if (sample in apart) == side]) for each in datasets]
         for side in (False, True)

@@ -72,7 +72,7 @@ def train(
         task = build()
         start = [each.numpy() for each in task.state_dict().values()]
         identity = joblib.hash((task.name, start, examples, settings.model_dump(), seed))
-        held = hold_out(examples.signers, examples.recordings, settings.validation, seed)
+        held = hold_out(examples.signers, examples.recordings, examples.signs, settings.validation, seed)
         checkpoint = cache_folder() / "checkpoints" / f"{identity}.safetensors"
         run = _Run(examples, np.flatnonzero(~held), np.flatnonzero(held), settings, seed, checkpoint)
         if checkpoint.is_file():
@@ -240,12 +240,13 @@ def _keeping_memory() -> Iterator[None]:
     if platform.libc_ver()[0] != "glibc":
         yield
         return
-    libc, trim_threshold, most_mappings = ctypes.CDLL(None), -1, -4
+    libc, trim_threshold, mapping_threshold, most_mappings = ctypes.CDLL(None), -1, -3, -4
     libc.mallopt(trim_threshold, 2**31 - 1)
     libc.mallopt(most_mappings, 0)
     try:
         yield
     finally:
-        libc.mallopt(trim_threshold, 64 << 20)
+        libc.mallopt(trim_threshold, 64 << 20)  # Where glibc takes the two by itself, once large arrays are freed.
+        libc.mallopt(mapping_threshold, 32 << 20)
         libc.mallopt(most_mappings, 65536)
         libc.malloc_trim(0)

@@ -56,6 +56,10 @@ class CropExamples:
             pictures, np.array(targets), none, signers, recordings, listed(settings.augmentations), flips, backgrounds
         )
 
+    @property
+    def signs(self) -> list[tuple[int]]:
+        return [(target,) for target in self.targets.tolist()]
+
     def batch(self, indices: Ints, rng: np.random.Generator | None) -> Batch:
         pictures, targets = [self.pictures[index] for index in indices], self.targets[indices]
         if rng is None:

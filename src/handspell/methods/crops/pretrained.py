@@ -49,8 +49,11 @@ def _last_layers(inputs: int, outputs: int) -> list[nn.Module]:
 def vgg19(settings: PretrainedSettings, outputs: int) -> Network:
     """The paper's: the flattened maps under 512 units, with the fifth block fine-tuned."""
     base, pretrained = create_backbone("vgg19.tv_in1k", settings.pretrained, num_classes=0)
+    fifth = 28
+    if not pretrained:  # From random weights, VGG learns nothing in a short run unless its batches are normalised.
+        base, fifth = create_backbone("vgg19_bn", False, num_classes=0)[0], 40
     head = nn.Sequential(nn.Flatten(), *_last_layers(512 * (settings.size // 32) ** 2, outputs))
-    return FineTuned("vgg19", (base.features[:28], base.features[28:], head), settings.frozen, pretrained)
+    return FineTuned("vgg19", (base.features[:fifth], base.features[fifth:], head), settings.frozen, pretrained)
 
 
 def resnet50(settings: PretrainedSettings, outputs: int) -> Network:

@@ -28,6 +28,10 @@ class UnpairedExamples:
     def recordings(self) -> range:
         return range(len(self.photos))
 
+    @property
+    def signs(self) -> list[tuple[()]]:
+        return [()] * len(self.photos)
+
     def batch(self, indices: Ints, rng: np.random.Generator | None) -> Batch:
         dealt = rng.integers(len(self.renders), size=len(indices)) if rng else indices % len(self.renders)
         sides = {"renders": [self.renders[each] for each in dealt], "photos": [self.photos[each] for each in indices]}

@@ -79,7 +79,7 @@ class Classifier:
             return Optics(segmenter, lenses, each[0].finder, sees_movement)
         if any(optics.finder and optics.sees_movement for optics in each):
             raise ModelError("a model that was taught on whole frames cannot join models that look at hands")
-        return Optics(segmenter and "landmarks", lenses, None, sees_movement)
+        return Optics(segmenter and "landmarks", lenses, None, sees_movement, jointed=bool(segmenter))
 
     def opinions(self, track: Track) -> tuple[Floats, Floats]:
         """(members, frames, shapes + 1) probabilities, and for each frame that of a right hand."""

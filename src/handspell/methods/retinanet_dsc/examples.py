@@ -60,6 +60,10 @@ class BoxedExamples:
         augmentations, backgrounds = listed(settings.augmentations), Backgrounds.load(settings.backgrounds)
         return cls(pictures, boxes, signers, recordings, side, augmentations, backgrounds)
 
+    @property
+    def signs(self) -> list[list[float]]:
+        return [each[:, 4].tolist() for each in self.boxes]
+
     def batch(self, indices: Ints, rng: np.random.Generator | None) -> Batch:
         scenes = [
             self._varied(index, indices, rng) if rng else (self._square(index, None), self.boxes[index])

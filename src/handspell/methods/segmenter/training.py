@@ -32,6 +32,10 @@ class MaskedExamples:
     def recordings(self) -> range:
         return range(len(self.pictures))
 
+    @property
+    def signs(self) -> list[tuple[()]]:
+        return [()] * len(self.pictures)
+
     def batch(self, indices: Ints, rng: np.random.Generator | None) -> Batch:
         squares = np.stack([self._square(index, rng) for index in indices])
         return {"pixels": squares[..., :3].copy(), "masks": squares[..., 3:].copy()}

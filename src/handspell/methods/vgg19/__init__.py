@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class Settings(PretrainedSettings):
-    """What `--set` may change. VGG has no batch normalisation, and needs a gentler rate."""
+    """What `--set` may change. VGG needs a gentler rate."""
 
     RATES: ClassVar[Mapping[str, float]] = {"adamw": 1.5e-4, "adam": 1.5e-4, "sgd": 3e-3, "rmsprop": 2e-5}
 
