@@ -3,12 +3,13 @@ from dataclasses import replace
 from html.parser import HTMLParser
 
 import pytest
+from scipy.stats import binomtest
 
 import handspell
 from handspell.datasets import Dataset, Sample, with_hands
 from handspell.evaluation import Evaluation, protocols, scores
 from handspell.evaluation.outcomes import Outcome
-from handspell.evaluation.statistics import accuracy_interval, paired_test
+from handspell.evaluation.statistics import accuracy_interval, paired_test, wilson
 
 
 @pytest.fixture(scope="module")
@@ -88,3 +89,10 @@ def test_the_report_stands_alone_and_keeps_labels_as_text(postures, tmp_path):
     assert "Confusion matrix" in texts
     assert not {"script", "i", "link"} & {tag for tag, _ in tags}
     assert {attributes["src"][:15] for tag, attributes in tags if tag == "img"} == {"data:image/jpeg"}
+
+
+@pytest.mark.parametrize(("right", "total"), [(0, 7), (3, 10), (19, 21), (500, 500)])
+def test_wilsons_interval_is_scipys(right, total):
+    assert wilson(right, total) == pytest.approx(
+        tuple(binomtest(right, total).proportion_ci(method="wilson")), abs=1e-9
+    )

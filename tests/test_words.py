@@ -21,6 +21,7 @@ from handspell.rendering.scene import Camera, Scene
 from handspell.rendering.staging import key_hands
 from handspell.rendering.truth import Truth
 from handspell.synth.backgrounds import plain
+from handspell.words import movements
 
 ROWS = "word,shape,place,movement\nrise,v,chest,up\nfall,v,chest,down\nsalute,v,forehead,right\nwave,5,forehead,right\n"
 
@@ -213,3 +214,12 @@ def test_a_synthetic_depth_recording(tmp_path, shapes):
     written(tmp_path / "joints.csv", "\n".join(rows))
     found = Lexicon(written(tmp_path / "words.csv", ROWS), shapes=shapes).lookup(tmp_path)
     assert (found.matches[0].word, found.seen["shape"], found.seen["movement"]) == ("salute", "v", "right")
+
+
+@pytest.mark.parametrize("movement", ["down", "curved", "circular repeated", "none"])
+def test_movement_scores_are_hmmlearns(movement):
+    features = movements.movement_features(np.random.default_rng(0).normal(size=(9, 3)).cumsum(axis=0))
+    wanted = max(movements.fitted_model(*path).score(features) for path in movements.paths_of(movement)) / len(features)
+    for _ in range(2):  # The second time, from the cache on disk.
+        movements._models.cache_clear()
+        assert movements.movement_score(movement, features) == pytest.approx(wanted)

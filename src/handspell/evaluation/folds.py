@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.model_selection import GroupKFold
 
 from handspell.core import HandspellError, InputError
 from handspell.datasets import Sample
@@ -20,6 +19,8 @@ def assign_folds(samples: Sequence[Sample], folds: int | None, seed: int) -> tup
         raise HandspellError(f"folds must be 2 or more, not {folds}")
     signers = Counter(sample.signer for sample in samples if sample.signer)
     if len(signers) > 1:
+        from sklearn.model_selection import GroupKFold  # Late, so that scoring a finished model does not wait for it.
+
         count = min(folds or (len(signers) if len(signers) <= _ONE_OUT_UP_TO else _FOLDS), len(signers))
         groups = [sample.signer for sample in samples if sample.signer]
         splits = GroupKFold(count).split(groups, groups=groups)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,7 +11,6 @@ from typing import Any
 
 import jiwer
 import numpy as np
-from sklearn.metrics import precision_recall_fscore_support
 
 from handspell.evaluation.detections import Detections, coco_figures
 from handspell.evaluation.outcomes import Outcome
@@ -96,8 +96,9 @@ class Evaluation:
     def _by_class(self) -> dict[str, Any]:
         expected = [outcome.expected for outcome in self.outcomes]
         labels = sorted(set(expected), key=natural_order)
-        answers = [outcome.answer or "" for outcome in self.outcomes]
-        *figures, counts = precision_recall_fscore_support(expected, answers, labels=labels, zero_division=0)
+        tallies = expected, (o.answer for o in self.outcomes), (o.expected for o in self.outcomes if o.right)
+        counts, given, right = (np.array([tally[label] for label in labels]) for tally in map(Counter, tallies))
+        figures = right / given.clip(min=1), right / counts, 2 * right / (counts + given)
         names = ("precision", "recall", "f1")
         return {
             **{f"macro_{name}": float(values.mean()) for name, values in zip(names, figures, strict=True)},

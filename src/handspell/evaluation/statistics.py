@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.stats import binomtest
 
 _ENOUGH_SIGNERS = 6  # With fewer, no test over signers could ever reach p < 0.05.
 _DRAWS = 10_000
+_Z = 1.959963984540054
 
 
 def wilson(right: int, total: int) -> tuple[float, float]:
     """The 95% interval of a share of independent trials."""
-    interval = binomtest(right, total).proportion_ci(method="wilson")
-    return float(interval.low), float(interval.high)
+    # Written out, because importing scipy.stats would take longer than scoring a small dataset does.
+    middle, half = right + _Z**2 / 2, _Z * (right * (total - right) / total + _Z**2 / 4) ** 0.5
+    return max((middle - half) / (total + _Z**2), 0.0), min((middle + half) / (total + _Z**2), 1.0)
 
 
 def accuracy_interval(right: Sequence[bool], signers: Sequence[str]) -> tuple[tuple[float, float], str]:
@@ -32,6 +33,8 @@ def paired_test(one: Sequence[bool], other: Sequence[bool], signers: Sequence[st
     differences = np.array(one, dtype=int) - np.array(other, dtype=int)
     by_signer = _by_signer(differences.tolist(), signers)
     if len(by_signer) < _ENOUGH_SIGNERS:
+        from scipy.stats import binomtest
+
         disagreements = int(np.abs(differences).sum())
         p = binomtest(int((differences > 0).sum()), disagreements).pvalue if disagreements else 1.0
         return float(p), "exact McNemar test over samples"

@@ -9,6 +9,8 @@ import numpy as np
 from handspell.core import Floats, Sighting, Track
 from handspell.core.landmarks import PALM, spread
 
+_BATCH = 256  # Hands that are judged together, since one costs nearly as much as many.
+
 
 def rightness_from_depth(points: Floats) -> Floats:
     """For (n, 21, 3) landmarks: the thumb and bent fingers lie on the palm's side. Without depth this gives 0.5."""
@@ -33,11 +35,23 @@ def pooled_rightness(odds: Sequence[float]) -> Floats:
     return rightness
 
 
+def _odds(hands: list[list[Floats]], odds_from_shape: Callable[[Track], Floats] | None) -> Floats:
+    """The log odds of a right hand, for each hand's poses."""
+    points, counts = np.stack([pose for poses in hands for pose in poses]), np.array(list(map(len, hands)))
+    by_frame = (
+        rightness_from_depth(points),
+        odds_from_shape(Track.of_poses(points)) if odds_from_shape else 0 * points[:, 0, 0],
+    )
+    depth, shape = (np.add.reduceat(each, counts.cumsum() - counts) / counts for each in by_frame)
+    odds: Floats = np.log(depth / (1 - depth)) + shape
+    return odds
+
+
 def settle_handedness(
-    clips: Sequence[tuple[str, Sequence[Sighting]]], odds_from_shape: Callable[[Track], float] | None = None
+    clips: Sequence[tuple[str, Sequence[Sighting]]], odds_from_shape: Callable[[Track], Floats] | None = None
 ) -> list[Sequence[Sighting]]:
     """The sightings of each (signer, sightings) clip, with a side given to every hand that had none."""
-    odds: dict[str, dict[tuple[int, int], float]] = defaultdict(dict)
+    hands_seen: list[tuple[str, tuple[int, int], list[Floats]]] = []
     for number, (signer, sightings) in enumerate(clips):
         unsided: dict[int, list[Floats]] = defaultdict(list)
         for _, hands in sightings:
@@ -45,11 +59,16 @@ def settle_handedness(
                 if hand.rightness == 0.5:
                     unsided[hand.id].append(hand.points)
         for key, frames in unsided.items():
-            points = np.stack(frames[:: len(frames) // 12 + 1])
-            depth = rightness_from_depth(points).mean()
-            shape = odds_from_shape(Track.of_poses(points)) if odds_from_shape else 0.0
             # The two hands of one clip are on different sides, so neither says anything of the signer's habit.
-            odds[signer if len(unsided) == 1 else f"{number}/{key}"][number, key] = np.log(depth / (1 - depth)) + shape
+            group = signer if len(unsided) == 1 else f"{number}/{key}"
+            hands_seen.append((group, (number, key), frames[:: len(frames) // 12 + 1]))
+    odds: dict[str, dict[tuple[int, int], float]] = defaultdict(dict)
+    for first in range(0, len(hands_seen), _BATCH):
+        batch = hands_seen[first : first + _BATCH]
+        for (group, hand_key, _), each in zip(
+            batch, _odds([poses for _, _, poses in batch], odds_from_shape), strict=True
+        ):
+            odds[group][hand_key] = float(each)
     sides = {
         hand: float(rightness)
         for group in odds.values()

@@ -91,10 +91,11 @@ class Model:
         as_right, as_left = self._both_ways(track, lambda t: network.log_probabilities(movement_features(t.points)))
         return shapes, as_left + rightness[:, None] * (as_right - as_left)
 
-    def right_hand_odds(self, track: Track) -> float:
-        """The log odds, from its shapes alone, that a track shows a right hand."""
+    def right_hand_odds(self, track: Track) -> Floats:
+        """For each frame, the log odds from its shape alone that it shows a right hand."""
         as_right, as_left = self._both_ways(track, self.classifier.log_probabilities)
-        return float(np.log(_known(as_right) / _known(as_left)).mean())
+        odds: Floats = np.log(_known(as_right) / _known(as_left))
+        return odds
 
     def check(self) -> None:
         """One trial, which turns any mismatch into an error now, rather than a crash in the middle of a video."""

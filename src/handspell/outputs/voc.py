@@ -1,5 +1,6 @@
 """A dataset as Pascal VOC, so that the tracker's boxes can be corrected in a tool such as LabelImg."""
 
+import logging
 import os
 import shutil
 from collections.abc import Callable
@@ -14,13 +15,15 @@ from handspell.datasets import Dataset, load_dataset
 from handspell.datasets.boxing import Boxed, Boxing
 from handspell.media.folders import is_hidden
 
+_log = logging.getLogger(__name__)
+
 
 def export_boxes(
     dataset: Dataset | str | os.PathLike[str],
     folder: str | os.PathLike[str],
     progress: Callable[[float], None] | None = None,
 ) -> list[str]:
-    """Fill an empty folder with each picture and its XML. Returns a line for each file that was left out."""
+    """Fill an empty folder with each picture and its XML. Returns a line for each file that could not be used."""
     target = Path(folder)
     if target.is_dir() and not all(is_hidden(child.name) for child in target.iterdir()):
         raise HandspellError(f"{target} is not empty, and corrections in it would be lost; choose another folder")
@@ -35,7 +38,9 @@ def export_boxes(
                 PIL.Image.fromarray(boxed.photo.image).save(temporary, quality=95)
         with replacing(name.with_suffix(".xml")) as temporary:
             ElementTree.ElementTree(_annotation(boxed, name.name)).write(temporary, "utf-8", xml_declaration=True)
-    return [*boxing.problems, *(f"{name}: no hand found" for name in boxing.without_hand)]
+    for missed in boxing.without_hand:
+        _log.warning("%s: no hand found", missed)
+    return boxing.problems
 
 
 def _is_plain_jpeg(boxed: Boxed) -> bool:

@@ -5,11 +5,11 @@ import logging
 from typing import Any
 
 import numpy as np
-from scipy.interpolate import PchipInterpolator
 
 from handspell.core import Floats
 from handspell.notation import Form
 from handspell.notation.parsing import parse_movement
+from handspell.runtime.remembered import remembered
 from handspell.synth.takes import sample_takes
 from handspell.words.signing import sampled
 
@@ -33,6 +33,7 @@ KINDS = {
 REPEATED = " repeated"
 
 _STEPS, _STATES, _TAKES = 16, 5, 40
+_VERSION = 1  # Raise this when the fitting changes, so that cached models are not used.
 _PALM = 0.42  # In face heights.
 
 logging.getLogger("hmmlearn").setLevel(logging.ERROR)  # It remarks on every round that gains nothing.
@@ -53,17 +54,34 @@ def movement_features(path: Floats) -> Floats:
 
 def movement_score(movement: str, features: Floats) -> float:
     """The mean log-likelihood of a step, by the best of the movement's models."""
-    return max(float(model.score(features)) for model in _models(movement)) / _STEPS
+    transitions, means, variances = _models(movement)
+    # The forward algorithm, for all the models at once. hmmlearn would take a second to import for it.
+    emitted = -0.5 * ((features[:, None, None] - means) ** 2 / variances + np.log(2 * np.pi * variances)).sum(axis=3)
+    paths = np.where(np.arange(means.shape[1]) == 0, emitted[0], -np.inf)
+    for step in emitted[1:]:
+        paths = np.logaddexp.reduce(paths[:, :, None] + transitions, axis=1) + step
+    return float(np.logaddexp.reduce(paths, axis=1).max()) / _STEPS
 
 
 @functools.cache
-def _models(movement: str) -> list[Any]:
-    return [_model(*path) for path in paths_of(movement)]
+def _models(movement: str) -> list[Floats]:
+    """The log transition probabilities, means and variances of a model for each of the movement's paths."""
+
+    def fit() -> list[Floats]:
+        models = [fitted_model(*path) for path in paths_of(movement)]
+        with np.errstate(divide="ignore"):
+            transitions = np.log([each.transmat_ for each in models])
+        variances = np.array([each.covars_.diagonal(axis1=1, axis2=2) for each in models])
+        return [transitions, np.array([each.means_ for each in models]), variances]
+
+    return remembered("movements", (_VERSION, paths_of(movement)), fit)
 
 
 @functools.cache
-def _model(form: Form, twice: bool) -> Any:
-    from hmmlearn.hmm import GaussianHMM  # Late, because it is slow to import.
+def fitted_model(form: Form, twice: bool) -> Any:
+    """The hidden Markov model of one path."""
+    from hmmlearn.hmm import GaussianHMM  # Late, because they are slow to import.
+    from scipy.interpolate import PchipInterpolator
 
     rng = np.random.default_rng(0)
     takes = sample_takes(form, _TAKES, rng)

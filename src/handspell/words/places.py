@@ -3,9 +3,9 @@
 import functools
 
 import numpy as np
-from scipy.special import logsumexp
 
 from handspell.core import Floats
+from handspell.runtime.remembered import remembered
 
 # Where each place is, and how far it reaches: x to the signer's left and y down, in face heights from its middle.
 PLACES = {
@@ -30,10 +30,15 @@ PLACES = {
     "other arm": (0.4, 1.5, 0.45),
 }
 _POINTS = 400
+_VERSION = 1  # Raise this when the fitting changes, so that cached mixtures are not used.
 
 
 @functools.cache
-def _mixture(place: str) -> tuple[Floats, Floats, Floats]:
+def _mixture(place: str) -> list[Floats]:
+    return remembered("places", (_VERSION, PLACES[place]), lambda: _fit(place))
+
+
+def _fit(place: str) -> tuple[Floats, Floats, Floats]:
     from sklearn.mixture import GaussianMixture  # Late, because it is slow to import.
 
     # As in the paper, the pseudo-signer draws circles at the place. The middle of the hand trails its fingertips.
@@ -49,4 +54,4 @@ def place_score(place: str, path: Floats) -> float:
     """The log-likelihood that a hand on an (n, 2) path is at a place for some of the time."""
     weights, means, variances = _mixture(place)
     each = np.log(weights) - 0.5 * ((path[:, None] - means) ** 2 / variances + np.log(variances)).sum(axis=2)
-    return float(logsumexp(each) - np.log(len(path)))
+    return float(np.logaddexp.reduce(each, axis=None) - np.log(len(path)))
