@@ -42,10 +42,9 @@ def accuracy(dataset: Dataset, method: str, **settings: object) -> str:
 
 def massey() -> None:
     """39 classes, leave one signer out (SVM, LDA, KNN)"""
-    for title, settings in (("default", {}), ("the paper's features", PAPER)):
+    for title, settings in (("`contour-dtw`", {}), ("With the paper's features and a fixed radius", PAPER)):
         kinds = ("svm", "lda", "knn")
         row(title, *(accuracy(turned_massey(), "contour-dtw", classifier=each, **settings) for each in kinds))
-    row("wedges, template", accuracy(turned_massey(), "wedges"), accuracy(turned_massey(), "template"))
 
 
 def schemes() -> None:
@@ -58,6 +57,7 @@ def schemes() -> None:
 
 def others() -> None:
     """contour-dtw, wedges, template"""
+    row("39 classes", "above", accuracy(turned_massey(), "wedges"), accuracy(turned_massey(), "template"))
     with tempfile.TemporaryDirectory() as folder:
         handspell.synthesise("csl-coded", folder, 39 * 60, size=160)
         for title, location in (("synthetic csl-coded", folder), ("silhouettes", DATA / "chinese-numbers-silhouettes")):
@@ -77,7 +77,7 @@ def speed() -> None:
             middle = time.perf_counter()
             classifier.score([cutout])
             times.append((middle - start, time.perf_counter() - middle))
-        row(method, *(f"{1000 * each:.2f}" for each in np.median(times, axis=0)))
+        row(method, *(f"{1000 * each:.1f}" for each in np.median(times, axis=0)))
 
 
 if __name__ == "__main__":

@@ -38,8 +38,8 @@ def report(name: str, sides, **settings) -> None:
 
 def postures() -> None:
     """nus2, with the tracker's boxes (pictures, AP50, AP75, AP, AR1, AR10, F1, named right)"""
-    report("nus2-random", nus2(False), epochs=14)
-    report("nus2-signers", nus2(True), epochs=14)
+    report("random-photos", nus2(False), epochs=14)
+    report("unseen-signers", nus2(True), epochs=14)
 
 
 def boxes() -> None:
@@ -63,7 +63,7 @@ def recipes() -> None:
 def several() -> None:
     """taught on single hands, and shown four unseen signers' photos at once (hands named right); backgrounds"""
     training, testing = nus2(True)
-    reader = handspell.Reader(detector("nus2-signers", training, epochs=14))
+    reader = handspell.Reader(detector("unseen-signers", training, epochs=14))
     order, right = np.random.default_rng(0).permutation(len(testing.samples)), []
     for four in ([testing.samples[index] for index in each] for each in order.reshape(-1, 4)):
         images = [np.asarray(PIL.Image.open(each.path).convert("RGB").resize((160, 120))) for each in four]
@@ -76,7 +76,9 @@ def several() -> None:
 
 def quick() -> None:
     """five epochs on nus2, unseen signers; time this on a quiet machine"""
-    report("nus2-quick", nus2(True), epochs=5, backbone="resnet18")
+    start = time.perf_counter()
+    report("five-epochs", nus2(True), epochs=5, backbone="resnet18")
+    row(f"taught and scored in {time.perf_counter() - start:.0f} s")
 
 
 def speed() -> None:

@@ -34,7 +34,6 @@ def synthetic() -> None:
             f"{summary['robustness']['reserved']['macro_f1']:.3f}",
             f"{on_moving:.1%}",
         )
-        print("wrong:", *(f"{each.expected}>{each.answer}" for each in changed if not each.right))
 
 
 def robustness() -> None:
@@ -63,12 +62,12 @@ def speed() -> None:
     start = time.perf_counter()
     for path in paths:
         reader.read(path)
-    row("reading", f"{frames / (time.perf_counter() - start):.0f}")
+    row("frames of real video, read from end to end", f"{frames / (time.perf_counter() - start):.0f}")
     exported = reader.model.classifier.network
     start = time.perf_counter()
     for _ in range(200):
         exported(np.zeros(exported.shape, np.uint8))
-    row("windows a second, the network alone", f"{200 / (time.perf_counter() - start):.0f}")
+    row("windows, by the network alone", f"{200 / (time.perf_counter() - start):.0f}")
 
 
 if __name__ == "__main__":

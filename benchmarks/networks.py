@@ -162,7 +162,7 @@ def digits() -> None:
     result = handspell.evaluate(DATA / "asl-digits", method="quaternion-resnet", settings={"epochs": 10})
     row("all five folds", f"{result.accuracy:.1%}", f"{time.perf_counter() - start:.0f} s")
     command = ("teach", DATA / "asl-digits", "--method", "quaternion-resnet", "--set", "epochs=10")
-    row("one model, by the command", f"{measure(*HANDSPELL, *command, '-o', work() / 'digits.handspell')[0]:.0f} s")
+    row("one model, by the command", "", f"{measure(*HANDSPELL, *command, '-o', work() / 'digits.handspell')[0]:.0f} s")
 
 
 def exported() -> None:

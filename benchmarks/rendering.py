@@ -19,8 +19,8 @@ def speed() -> None:
     with tempfile.TemporaryDirectory() as folder:
         measure(*HANDSPELL, "synth", "asl", "-o", f"{folder}/first", "--count", 1)  # Compiles the inner loops.
         for count in (1000, 10_000):
-            seconds, peak = measure(*HANDSPELL, "synth", "asl", "-o", f"{folder}/{count}", "--count", count)
-            row(f"{count:,} stills at 128 px", f"{count / seconds:.0f} a second", f"{peak:.0f} MB")
+            seconds = measure(*HANDSPELL, "synth", "asl", "-o", f"{folder}/{count}", "--count", count)[0]
+            row(f"{count:,} stills at 128 px", f"{count / seconds:.0f} a second")
         seconds = measure(*HANDSPELL, "spell", "hello", "-o", f"{folder}/hello.mp4")[0]
         row("`spell hello`", f"{seconds:.1f} s")
 

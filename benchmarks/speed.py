@@ -17,7 +17,6 @@ from common import DATA, HANDSPELL, measure, row, run_parts
 import handspell
 from handspell.media.folders import files_in
 from handspell.notation import bundled_description
-from handspell.runtime.engine import precision
 from handspell.runtime.networks import network_path
 
 
@@ -28,17 +27,13 @@ def against_peer(name: str, model: str) -> None:
     for asked in ("", "f32"):
         measure(*HANDSPELL, "read", *files[:2], "-m", model, HANDSPELL_PRECISION=asked)  # Compiles the networks.
         ours = measure(*HANDSPELL, "read", *files, "-m", model, HANDSPELL_PRECISION=asked)[0]
-        cells.append(f"{ours:.1f} s, {peer / ours:.1f}x ({asked or precision()})")
+        cells.append(f"{ours:.1f} s, {peer / ours:.1f}x")
     row(name, len(files), f"{peer:.1f} s", *cells)
 
 
-def jsl() -> None:
+def video() -> None:
     """against MediaPipe (files, MediaPipe, handspell by default, handspell in f32)"""
     against_peer("jsl-spelling", "jsl")
-
-
-def asl() -> None:
-    """against MediaPipe"""
     against_peer("asl-spelling", "asl")
 
 
@@ -95,4 +90,4 @@ def teaching() -> None:
 
 
 if __name__ == "__main__":
-    run_parts(jsl, asl, photos, start, memory, teaching)
+    run_parts(video, photos, start, memory, teaching)

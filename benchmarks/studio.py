@@ -83,15 +83,15 @@ def clients() -> None:
     with studio() as (address, _), ThreadPoolExecutor() as pool:
         for count in (1, 4):
             rates, delays = zip(*pool.map(play, [address] * count, [20 * RATE] * count), strict=True)
-            row(count, f"{min(rates):.1f}", f"{max(delays):.0f} ms")
+            row(count, f"{min(rates):.0f}", f"{max(delays):.0f} ms")
 
 
 def memory() -> None:
     """the server's memory while one client sends 20 minutes of frames, at six times their speed"""
     with studio() as (address, process), ThreadPoolExecutor() as pool:
         playing = pool.submit(play, address, 20 * 60 * RATE, 6 * RATE)
-        for minutes in range(2, 21, 2):
-            time.sleep(19.9)
+        for minutes, seconds in ((2, 19.9), (20, 179.1)):
+            time.sleep(seconds)
             resident = re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]
             row(f"{minutes} min", f"{int(resident) / 1024:.0f} MB")
         playing.result()

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from pydantic import BaseModel
 
 WHITE = 255
-HAND = 0.4
+HAND = 0.65
 """A box holds a hand if its scores for all signs add up to this."""
 
 _FAINTEST = 0.03
