@@ -26,7 +26,7 @@ def held_frames(track: Track) -> Ints:
 
 def signing_span(track: Track) -> tuple[int, int]:
     """The frames between a hand's coming and its going: from its first rest to its last, if those are far apart."""
-    calm = np.flatnonzero(_speeds(track) < _MOVING) if len(track) > 1 else ()
+    calm = np.flatnonzero(_speeds(track) < _MOVING if len(track) > 1 else [])
     clear = len(calm) and calm[-1] - calm[0] >= 0.35 * len(track)
     return (int(calm[0]), int(calm[-1])) if clear else (0, len(track) - 1)
 

@@ -222,7 +222,7 @@ def _on_several(fabric: Fabric, run: _Run, task: Task, progress: Callable[[float
 
     threading.Thread(target=watch, daemon=True).start()
     try:
-        outcome: Position | ModelError = fabric.launch(functools.partial(_in_process, run, done), task)  # type: ignore[arg-type]
+        outcome: Position | ModelError = fabric.launch(functools.partial(_in_process, run, done), task)
     finally:
         ended.set()
     load_checkpoint(run.checkpoint, task)
