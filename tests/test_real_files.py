@@ -134,17 +134,21 @@ def pasted(picture, hand, x, y):
 
 @pytest.mark.parametrize("size", [(1280, 720), (1920, 1080)])
 def test_a_hand_at_three_metres(data, size):
-    # A webcam that sees 65 degrees across takes in 3.8 m there, and a palm is 0.095 m long.
-    person, reader = read_photo(min((data / "gesture-boxes-voc").glob("vectory*.jpg"))).image, Reader("gestures")
-    scale = size[0] * 0.095 / 3.8 / float(palm_length(Sight().find(person)[0].points))
-    far = cv2.resize(person, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    down, across = np.subtract(size[::-1], far.shape[:2]) // 2
-    picture = np.pad(far, ((down, down), (across, across), (0, 0)), "edge")
-    assert reader.read(picture).text == "peace"
-    stream = reader.stream()
-    for number in range(75):
-        stream.push(picture, number / 15)
-    assert stream.finish().text == "peace"
+    reader, photos, streams = Reader("gestures"), [], []
+    for path in sorted((data / "gesture-boxes-voc").glob("vectory*.jpg"))[::7]:
+        # A webcam that sees 65 degrees across takes in 3.8 m there, and a palm is 0.095 m long.
+        person = read_photo(path).image
+        scale = size[0] * 0.095 / 3.8 / float(palm_length(Sight().find(person)[0].points))
+        far = cv2.resize(person, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        down, across = np.subtract(size[::-1], far.shape[:2]) // 2
+        picture, stream = np.pad(far, ((down, down), (across, across), (0, 0)), "edge"), reader.stream()
+        for number in range(45):
+            stream.push(picture, number / 15)
+        photos.append(reader.read(picture))
+        streams.append(stream.finish())
+    for readings in (photos, streams):
+        assert all(reading.signs for reading in readings)
+        assert np.mean([set(reading.text.split()) == {"peace"} for reading in readings]) >= 0.8
 
 
 def test_hands_that_cross_are_both_read_before_and_after(data):

@@ -58,7 +58,8 @@ on("train", "click", async () => {
   showProgress(id).catch(() => {});
   const lines = [];
   try {
-    const { labels, moving, lookalikes, problems } = await call("POST", `sets/${id}/train?method=${$("method").value}`);
+    const query = { method: $("method").value };
+    const { labels, moving, lookalikes, problems } = await call("POST", `sets/${id}/train`, { query });
     lines.push(`Ready: ${labels.length} ${labels.length === 1 ? "sign" : "signs"}. Try it in front of the camera.`);
     if (moving.length && !set.base) lines.push(`Taken as moving: ${moving.join(", ")}.`);
     lines.push(...lookalikes.map(([one, other]) => `“${one}” and “${other}” are hard to tell apart.`), ...problems);
