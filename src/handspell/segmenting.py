@@ -1,16 +1,15 @@
 """Masks of hands, for a picture or for files."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import cv2
 import PIL.Image
 
 from handspell.core import Image, InputError
 from handspell.core.files import replacing
 from handspell.hands.graph_cut import cut_hands
-from handspell.hands.masks import backdrop_mask, is_cut_out
+from handspell.hands.masks import cut_out_mask, is_cut_out
 from handspell.hands.sighting import Sight
 from handspell.media.folders import files_in, is_photo
 from handspell.media.photos import Picture, as_image, read_photo
@@ -64,18 +63,17 @@ class Segmenter:
         if self._network:
             return self._network(image)
         if is_cut_out(image):
-            return cv2.medianBlur(backdrop_mask(image), 5)  # type: ignore[return-value]
+            return cut_out_mask(image)
         return cut_hands(image, Sight(workers).find(image))
 
 
 def _named(sources: list[Path], folder: Path) -> list[tuple[Path, Path]]:
     """Each input, and a name for its mask that keeps its place in its folder and lands on no input or other mask."""
-    inputs = []
+    inputs, outputs = [], folder.resolve()
     for source in sources:
         files = files_in(source) if source.is_dir() else []
-        if folder.resolve() != source.resolve():  # Masks of an earlier run, in a subfolder, are not photos.
-            earlier: Callable[[Path], bool] = lambda path: path.resolve().is_relative_to(folder.resolve())  # noqa: E731
-            files = files if earlier(source) else [each for each in files if not earlier(each)]
+        if not source.resolve().is_relative_to(outputs):  # Masks of an earlier run, in a subfolder, are not photos.
+            files = [each for each in files if not each.resolve().is_relative_to(outputs)]
         inputs += [(each, each.relative_to(source)) for each in files] or [(source, Path(source.name or "_"))]
     taken, jobs = {str(path.resolve()).casefold() for path, _ in inputs}, []
     for path, inside in inputs:

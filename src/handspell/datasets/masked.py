@@ -3,11 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import cv2
-
 from handspell.core import Image, InputError
 from handspell.datasets.samples import Dataset, Sample
-from handspell.hands.masks import backdrop_mask, is_cut_out
+from handspell.hands.masks import cut_out_mask, is_cut_out
 from handspell.media.folders import is_photo
 from handspell.media.photos import read_mask, read_photo
 from handspell.runtime.engine import cores
@@ -32,8 +30,8 @@ def masked_photos(dataset: Dataset, problems: list[str], enough: int | None = No
         image = read_photo(sample.path, enough).image
         if not (sample.mask or is_cut_out(image)):
             raise InputError(f"{sample.name}: it has no mask in masks/, and its background is not black")
-        mask = read_mask(sample.mask, image) if sample.mask else cv2.medianBlur(backdrop_mask(image), 5)
-        return Masked(sample, image, mask)  # type: ignore[arg-type]
+        mask = read_mask(sample.mask, image) if sample.mask else cut_out_mask(image)
+        return Masked(sample, image, mask)
 
     for result in in_order(read, {sample.name: sample for sample in dataset.samples}.values(), cores(), ahead=2):
         if isinstance(result, InputError):

@@ -28,6 +28,11 @@ def backdrop_mask(image: Image) -> Image:
     return mask
 
 
+def cut_out_mask(image: Image) -> Image:
+    """`backdrop_mask` for a whole photo, without the specks that compression leaves round the hand."""
+    return cv2.medianBlur(backdrop_mask(image), 5)  # type: ignore[return-value]
+
+
 def is_cut_out(image: Image) -> bool:
     """Whether a picture is a silhouette, or has had its background made black."""
     sampled = image[::4, ::4]

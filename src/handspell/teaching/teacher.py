@@ -68,8 +68,9 @@ def _teach(materials: Materials, method: str, settings: BaseModel, seed: int, re
 
     datasets = look()
     if getattr(settings, "view", None) == "auto":
-        settings = settings.model_copy(update={"view": "hand" if _mostly_tracked(datasets) else "frame"})
-        datasets = datasets if _mostly_tracked(datasets) else look()
+        tracked = _mostly_tracked(datasets)
+        settings = settings.model_copy(update={"view": "hand" if tracked else "frame"})
+        datasets = datasets if tracked else look()
     plan = _plan(materials, datasets, optics_for(settings))
     problems = [*(problem for dataset in datasets for problem in dataset.problems), *materials.left_out(plan.signs)]
     if not plan.signs:

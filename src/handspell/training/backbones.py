@@ -20,6 +20,11 @@ def normalised(pixels: torch.Tensor) -> torch.Tensor:
     return ((pixels.float() - mean) / spread).permute(0, 3, 1, 2)
 
 
+def has_depthwise(backbone: torch.nn.Module) -> bool:
+    """Whether it has depthwise convolutions, which a CPU trains more slowly in bf16."""
+    return any(isinstance(each, torch.nn.Conv2d) and each.groups > 1 for each in backbone.modules())
+
+
 def create_backbone(name: str, pretrained: bool, size: int | None = None, **options: Any) -> tuple[Any, bool]:
     """A timm model, and whether it has its pretrained weights, which are fetched from the Hugging Face hub once."""
     # Other kinds of name would have timm load whatever a repository or folder holds.

@@ -6,7 +6,7 @@ from torch import nn
 from handspell.core import ModelError
 from handspell.methods.crops.settings import PretrainedSettings
 from handspell.methods.crops.training import Network
-from handspell.training.backbones import create_backbone, normalised
+from handspell.training.backbones import create_backbone, has_depthwise, normalised
 
 
 class FineTuned(Network):
@@ -77,5 +77,5 @@ def any_backbone(name: str, settings: PretrainedSettings, outputs: int) -> Netwo
         raise ModelError(f"the backbone {name} cannot take size={settings.size}; its own is {usual}") from error
     head = nn.Sequential(nn.Dropout(0.2), nn.Linear(features, outputs))
     network = FineTuned(name, (nn.Identity(), base, head), settings.frozen, pretrained)
-    network.gains_from_bf16 = not any(isinstance(each, nn.Conv2d) and each.groups > 1 for each in base.modules())
+    network.gains_from_bf16 = not has_depthwise(base)
     return network

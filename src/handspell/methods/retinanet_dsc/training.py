@@ -13,6 +13,7 @@ from handspell.methods.retinanet_dsc.examples import BoxedExamples
 from handspell.methods.retinanet_dsc.network import RetinaNet
 from handspell.methods.retinanet_dsc.settings import Settings
 from handspell.runtime.engine import Exported
+from handspell.training.backbones import has_depthwise
 from handspell.training.examples import Batch
 from handspell.training.export import export
 from handspell.training.loop import Task, train
@@ -30,8 +31,7 @@ class Detection(Task):
         self.network = RetinaNet(settings, signs)
         self.name = f"retinanet-dsc on {settings.backbone}{'' if self.network.pretrained else ' from random weights'}"
         self.register_buffer("anchors", self.network.anchors(size))
-        backbone = self.network.backbone.modules()
-        self.gains_from_bf16 = not any(isinstance(each, torch.nn.Conv2d) and each.groups > 1 for each in backbone)
+        self.gains_from_bf16 = not has_depthwise(self.network.backbone)
         self._focus = settings.alpha, settings.gamma
         self._naming = settings.naming
         self._matcher, self._coder = Matcher(0.5, 0.4, allow_low_quality_matches=True), BoxCoder((1.0,) * 4)
